@@ -1,0 +1,1 @@
+//! Checks, lineage and unit tests of scripts.

@@ -1,0 +1,1 @@
+//! HiveServer2: sessions, operations and authentication.
