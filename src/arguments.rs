@@ -2,30 +2,28 @@
 
 use std::ffi::OsString;
 
+use clap::{Arg, ArgAction};
+
 use crate::console::{print, print_error};
 use crate::failure::Exit;
 
-const USAGE: &str = "\
-usage: skep [OPTION]...
-       skep trash [restore ID [FOLDER] | empty]
-
-Runs HiveQL. Without -e or -f, statements come from standard input.
-
- -e <statements>             Run these statements
- -f <file>                   Run a script
- -i <file>                   Run this script first, in place of .hiverc
-    --database <name>        Start in this database
- -d,--define <name=value>    Define ${name}
-    --hivevar <name=value>   The same
-    --hiveconf <key=value>   Change a setting
- -S,--silent                 Leave out progress messages
- -v,--verbose                Echo each statement before it runs
- -H,--help                   Print this help
-    --version                Print the version";
-
-pub enum Invocation {
-    Shell(Options),
-    Trash(Vec<String>),
+/// The options, for the help, the manual page and completion.
+pub fn described() -> Vec<Arg> {
+    let flag = |name, help: &'static str| Arg::new(name).help(help).action(ArgAction::SetTrue);
+    let valued = |name, value: &'static str, help| flag(name, help).action(ArgAction::Set).value_name(value);
+    vec![
+        valued("e", "STATEMENTS", "Run these statements").short('e'),
+        valued("f", "FILE", "Run a script").short('f'),
+        valued("i", "FILE", "Run this script first, in place of .hiverc").short('i'),
+        valued("database", "NAME", "Start in this database").long("database"),
+        valued("define", "NAME=VALUE", "Define ${name}").short('d').long("define"),
+        valued("hivevar", "NAME=VALUE", "The same").long("hivevar"),
+        valued("hiveconf", "KEY=VALUE", "Change a setting").long("hiveconf"),
+        flag("silent", "Leave out progress messages").short('S').long("silent"),
+        flag("verbose", "Echo each statement before it runs").short('v').long("verbose"),
+        flag("help", "Print this help").short('H').long("help"),
+        flag("version", "Print the version").long("version"),
+    ]
 }
 
 #[derive(Default)]
@@ -41,11 +39,8 @@ pub struct Options {
     pub verbose: bool,
 }
 
-pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, Exit> {
-    let mut arguments = arguments.map(|argument| argument.to_string_lossy().into_owned()).peekable();
-    if arguments.next_if_eq("trash").is_some() {
-        return Ok(Invocation::Trash(arguments.collect()));
-    }
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Options, Exit> {
+    let mut arguments = arguments.map(|argument| argument.to_string_lossy().into_owned());
     let mut options = Options::default();
     let mut hivevars = Vec::new();
     while let Some(argument) = arguments.next() {
@@ -68,7 +63,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, Ex
             "hiveconf" => options.settings.push(assignment(&value()?)),
             "S" | "silent" => options.silent = true,
             "v" | "verbose" => options.verbose = true,
-            "H" | "h" | "help" => return print(USAGE).and(Err(Exit(2))),
+            "H" | "h" | "help" => return print_usage().and(Err(Exit(2))),
             "version" => return print(concat!("skep ", env!("CARGO_PKG_VERSION"))).and(Err(Exit::SUCCESS)),
             _ => return Err(misuse(&format!("Unrecognized option: {argument}"), 1)),
         }
@@ -77,7 +72,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, Ex
         return Err(misuse("The '-e' and '-f' options cannot be specified simultaneously", 2));
     }
     options.variables.extend(hivevars);
-    Ok(Invocation::Shell(options))
+    Ok(options)
 }
 
 /// An option's name, and a value written in the same argument: `--database=sales`, `-e'select 1'`.
@@ -93,7 +88,11 @@ fn assignment(text: &str) -> (String, String) {
     (name.to_owned(), value.to_owned())
 }
 
-pub fn misuse(message: &str, code: u8) -> Exit {
+fn print_usage() -> Result<(), Exit> {
+    print(crate::subcommands::whole_command().render_help())
+}
+
+fn misuse(message: &str, code: u8) -> Exit {
     print_error(message);
-    print(USAGE).err().unwrap_or(Exit(code))
+    print_usage().err().unwrap_or(Exit(code))
 }

@@ -40,6 +40,13 @@ impl Exit {
     }
 }
 
+/// An error that belongs to no statement, with its advice.
+impl From<Error> for Exit {
+    fn from(error: Error) -> Self {
+        Self::fatal(error.notes().iter().fold(error.to_string(), |text, note| format!("{text}\n  = {note}")))
+    }
+}
+
 /// A failure to write the results.
 impl From<io::Error> for Exit {
     fn from(error: io::Error) -> Self {

@@ -7,14 +7,18 @@ mod failure;
 mod interrupt;
 mod rows;
 mod shell;
+mod subcommands;
 mod trash;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use arguments::Invocation;
 use failure::Exit;
 use skep_syntax::STACK_SIZE;
+use subcommands::Subcommand;
+use tokio::runtime::Runtime;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -33,15 +37,30 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Exit> {
-    match arguments::parse(std::env::args_os().skip(1))? {
-        Invocation::Trash(arguments) => trash::run(&arguments),
-        Invocation::Shell(options) => {
-            let runtime =
-                tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_SIZE).enable_all().build();
-            let runtime = runtime.map_err(Exit::fatal)?;
-            let outcome = shell::run(&options, &runtime);
-            runtime.shutdown_timeout(GRACE);
-            outcome
-        }
+    start_log()?;
+    if let Some(subcommand) = std::env::args_os().nth(1).and_then(|first| Subcommand::requested(&first)) {
+        return subcommand.run();
     }
+    let options = arguments::parse(std::env::args_os().skip(1))?;
+    with_runtime(|runtime| shell::run(&options, runtime))
+}
+
+/// Lends `work` a runtime whose threads have the stack that deep statements need.
+fn with_runtime<T>(work: impl FnOnce(&Runtime) -> Result<T, Exit>) -> Result<T, Exit> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_SIZE).enable_all().build();
+    let runtime = runtime.map_err(Exit::fatal)?;
+    let outcome = work(&runtime);
+    runtime.shutdown_timeout(GRACE);
+    outcome
+}
+
+/// Logs to standard error, if `SKEP_LOG` gives a level, or a list such as `warn,skep_server=debug`.
+fn start_log() -> Result<(), Exit> {
+    let Some(levels) = std::env::var("SKEP_LOG").ok().filter(|levels| !levels.is_empty()) else { return Ok(()) };
+    let levels: Targets = levels.parse().map_err(|error| Exit::fatal(format_args!("SKEP_LOG={levels}: {error}")))?;
+    tracing_subscriber::registry()
+        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+        .with(levels)
+        .init();
+    Ok(())
 }

@@ -1,0 +1,50 @@
+//! What `skep` does besides running HiveQL. These are read by clap; Hive's own options are not.
+
+use std::ffi::OsStr;
+
+use clap::{CommandFactory, Parser};
+
+use crate::console::print;
+use crate::failure::Exit;
+
+/// Apache Hive as one fast native binary
+#[derive(Parser)]
+#[command(name = "skep", version)]
+pub enum Subcommand {
+    /// List, restore or destroy removed data
+    Trash(crate::trash::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+}
+
+impl Subcommand {
+    /// The subcommand that the process was called with, if its first argument names one.
+    pub fn requested(first: &OsStr) -> Option<Self> {
+        let name = first.to_str()?;
+        (name == "help" || <Self as clap::Subcommand>::has_subcommand(name)).then(Self::parse)
+    }
+
+    pub fn run(self) -> Result<(), Exit> {
+        match self {
+            Self::Trash(arguments) => crate::trash::run(arguments),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut whole_command(), "skep", &mut script);
+                print(String::from_utf8_lossy(&script))
+            }
+            Self::Man => Ok(clap_mangen::Man::new(whole_command()).render(&mut std::io::stdout())?),
+        }
+    }
+}
+
+/// The subcommands and Hive's options together, to be shown and not to be parsed.
+pub fn whole_command() -> clap::Command {
+    let command = Subcommand::command().subcommand_required(false).args_conflicts_with_subcommands(true);
+    command
+        .about("Runs HiveQL. Without -e or -f, statements come from standard input.")
+        .disable_help_flag(true)
+        .disable_version_flag(true)
+        .args(crate::arguments::described())
+}
