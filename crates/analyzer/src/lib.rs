@@ -11,6 +11,7 @@ pub mod plan;
 mod query;
 mod scope;
 mod subquery;
+mod trace;
 mod view;
 
 use std::cell::RefCell;
@@ -18,7 +19,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use skep_base::{Error, Result, Settings, codes};
-use skep_catalog::{Catalog, Column, Table, TableName};
+use skep_catalog::{Catalog, Column, Table, TableName, information_schema};
 use skep_functions::{Context, Typed};
 use skep_syntax::ast;
 use skep_types::HiveType;
@@ -30,6 +31,7 @@ use plan::build::{self, Ids};
 pub use plan::{Destination, Query, ResultColumn, Write};
 use query::Position;
 use scope::{Relation, Scope, ScopeColumn};
+pub use trace::{Dependency, DependencyKind, KeyUse, Keyed, Lineage, Mention, Names, Source, Tracing};
 pub use view::View;
 
 /// What a statement is analyzed against.
@@ -52,6 +54,11 @@ pub enum UserFunction {
     Class(String),
 }
 
+/// Gives the rows of `sys.query_history`.
+pub trait History {
+    fn rows(&self) -> Result<Vec<information_schema::Row>>;
+}
+
 /// Analyzes one statement.
 pub struct Analyzer<'a> {
     environment: Environment<'a>,
@@ -59,15 +66,33 @@ pub struct Analyzer<'a> {
     tables: RefCell<HashMap<TableName, Arc<Table>>>,
     /// The replacements that turn a view's text into its expanded text, while one is being made.
     edits: RefCell<Option<view::Edits>>,
+    trace: Option<trace::Trace>,
+    history: Option<&'a dyn History>,
 }
 
 impl<'a> Analyzer<'a> {
     pub fn new(environment: Environment<'a>) -> Self {
-        Self { environment, ids: Ids::new("#"), tables: RefCell::default(), edits: RefCell::default() }
+        Self {
+            environment,
+            ids: Ids::new("#"),
+            tables: RefCell::default(),
+            edits: RefCell::default(),
+            trace: None,
+            history: None,
+        }
+    }
+
+    pub fn with_history(self, history: &'a dyn History) -> Self {
+        Self { history: Some(history), ..self }
     }
 
     pub fn query(&self, query: &ast::Query) -> Result<Query> {
         Ok(self.frame().query(query, Position::Top)?.into_query())
+    }
+
+    /// A query whose rows are in no order, as those of a view.
+    pub fn nested_query(&self, query: &ast::Query) -> Result<Query> {
+        Ok(self.frame().query(query, Position::Nested)?.into_query())
     }
 
     /// An expression that names no column. Unless it calls something like `rand()`, the result is a literal.

@@ -70,11 +70,13 @@ pub struct ScopeColumn {
     pub table: Option<Rc<Qualifier>>,
     pub value: Typed,
     pub visibility: Visibility,
+    /// In a traced statement, the number of the mention of the table or view whose column this is.
+    pub mention: Option<usize>,
 }
 
 impl ScopeColumn {
     pub fn new(name: &str, value: Typed) -> Self {
-        Self { name: name.to_owned(), table: None, value, visibility: Visibility::Everywhere }
+        Self { name: name.to_owned(), table: None, value, visibility: Visibility::Everywhere, mention: None }
     }
 
     pub fn of(self, table: Option<Rc<Qualifier>>) -> Self {
@@ -117,6 +119,10 @@ impl Scope {
 
     pub fn columns(&self) -> &[ScopeColumn] {
         &self.columns
+    }
+
+    pub fn set_mention(&mut self, mention: usize) {
+        self.columns.iter_mut().for_each(|column| column.mention = Some(mention));
     }
 
     pub fn beside(&self, other: &Self) -> Self {

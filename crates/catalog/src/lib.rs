@@ -11,6 +11,7 @@ pub mod information_schema;
 mod model;
 pub mod partition_name;
 pub mod property;
+pub mod query_history;
 mod remote;
 mod session;
 mod sqlite;

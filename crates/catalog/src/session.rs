@@ -7,7 +7,7 @@ use skep_base::{Error, Result};
 
 use crate::{
     Catalog, Change, ColumnStatistics, Database, Function, Partition, PartitionFilter, RemoteCatalog, RemoteOptions,
-    SqliteCatalog, Table, TableKind, TableName, information_schema,
+    SqliteCatalog, Table, TableKind, TableName, information_schema, query_history,
 };
 
 /// A temporary table hides a permanent one of the same name. The [`information_schema`] shows here too.
@@ -120,7 +120,8 @@ impl Catalog for SessionCatalog {
     }
 
     fn table(&self, name: &TableName) -> Result<Option<Table>> {
-        Ok(self.store(self.is_temporary(name)).table(name)?.or_else(|| information_schema::table(name)))
+        let stored = self.store(self.is_temporary(name)).table(name)?;
+        Ok(stored.or_else(|| information_schema::table(name)).or_else(|| query_history::table(name)))
     }
 
     fn create_table(&self, table: &Table) -> Result<()> {

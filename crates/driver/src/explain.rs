@@ -12,6 +12,9 @@ use skep_syntax::outline;
 use crate::{Outcome, Session, data, materialized, query};
 
 pub(crate) async fn run(mode: ExplainMode, statement: &Statement, session: &Session) -> Result<Outcome> {
+    if matches!(mode, ExplainMode::Dependency | ExplainMode::Authorization { .. } | ExplainMode::Locks { .. }) {
+        return Err(skep_base::Error::unsupported("This kind of EXPLAIN"));
+    }
     let context = session.job_context()?;
     let plans = if mode == ExplainMode::Ast { Vec::new() } else { plans(statement, &context, session)? };
     if plans.is_empty() {

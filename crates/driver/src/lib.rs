@@ -1,5 +1,6 @@
 //! Sessions: a statement goes in, and its effects and rows come out.
 
+mod analysis;
 mod cache;
 mod command;
 mod config;
@@ -17,6 +18,10 @@ mod resources;
 mod session;
 mod transaction;
 
+pub use analysis::{
+    Analysis, ColumnLineage, Dependency, DependencyKind, Entity, Flow, KeyUse, Keyed, Read, Source, Wanted, Write,
+    WriteKind,
+};
 pub use command::{Command, Input, words};
 pub use config::{Config, folder_from};
 pub use machine::local_minute;

@@ -37,7 +37,9 @@ impl<'f> Frame<'f> {
                 let known = skep_functions::names().into_iter().chain(environment.functions.keys().map(String::as_str));
                 let unknown =
                     || Error::coded(codes::INVALID_FUNCTION, &name.name).at(name.span).suggest(&name.name, known);
-                stored.ok_or_else(unknown)?.class
+                let class = stored.ok_or_else(unknown)?.class;
+                self.note(|names| _ = names.functions.insert(format!("{database}.{function}")));
+                class
             }
         };
         let key = format!("skep.function.{class}");
@@ -108,7 +110,11 @@ impl Block<'_> {
     }
 
     pub fn all_columns(&self) -> Result<Vec<Typed>> {
-        self.scope.star(None).map(|column| self.value_of(column)).collect()
+        self.scope
+            .star(None)
+            .inspect(|column| self.frame.note_column(column))
+            .map(|column| self.value_of(column))
+            .collect()
     }
 
     /// The written arguments, with each `t.*` spread out.

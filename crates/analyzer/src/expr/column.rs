@@ -64,6 +64,7 @@ impl Block<'_> {
             let found =
                 scope.find(table, name).or_else(|error| scope.find_among(table, name, &is_key)?.map(Some).ok_or(error));
             let Some(column) = found? else { continue };
+            self.frame.note_column(column);
             if table.is_none_or(|path| path.database.is_none()) {
                 self.frame.expand(span, || quote_column(column));
             }
@@ -111,6 +112,7 @@ impl Block<'_> {
             }
         }
         self.frame.expand(expr.span, || columns.iter().map(quote_column).collect::<Vec<_>>().join(", "));
+        columns.iter().for_each(|column| self.frame.note_column(column));
         Ok(Some(columns))
     }
 

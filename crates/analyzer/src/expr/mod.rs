@@ -86,10 +86,12 @@ impl<'f> Block<'f> {
     }
 
     pub fn bind(&mut self, expr: &ast::Expr) -> Result<Typed> {
-        if let Some(value) = self.computed.get(&std::ptr::from_ref(expr)).cloned().or_else(|| self.grouping_key(expr)) {
-            return Ok(value);
-        }
-        self.bind_node(expr).map_err(|error| error.at(expr.span))
+        let value = match self.computed.get(&std::ptr::from_ref(expr)).cloned().or_else(|| self.grouping_key(expr)) {
+            Some(value) => value,
+            None => self.bind_node(expr).map_err(|error| error.at(expr.span))?,
+        };
+        self.frame.spell(&value.expr, || expr.clone());
+        Ok(value)
     }
 
     fn bind_node(&mut self, expr: &ast::Expr) -> Result<Typed> {

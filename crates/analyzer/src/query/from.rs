@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use datafusion_expr::LogicalPlan;
 use skep_base::{Code, Error, Result};
-use skep_catalog::information_schema;
+use skep_catalog::{information_schema, query_history};
 use skep_syntax::ast::{self, Ident, RelationKind};
 
 use super::Position;
@@ -81,12 +81,19 @@ impl Frame<'_> {
             database: Some(table.name.database.clone()),
             name: table.name.name.clone(),
         });
-        let output = match (information_schema::rows(&table, self.analyzer.environment.catalog)?, &table.view) {
+        if self.keeps(&table) {
+            return self.scan(table, qualifier, source);
+        }
+        let listed = match self.analyzer.history.filter(|_| query_history::is(&table)) {
+            Some(history) => Some(history.rows()?),
+            None => information_schema::rows(&table, self.analyzer.environment.catalog)?,
+        };
+        let output = match (listed, &table.view) {
             (Some(rows), _) => self.listed_rows(&table.storage.columns, rows)?,
             (None, Some(text)) if table.is_view() => self.read_view(&table, &text.expanded)?,
             (None, _) => return self.scan(table, qualifier, source),
         };
-        self.sample_rows(output.into_relation(Some(qualifier)), source.sample.as_ref(), None)
+        self.sample_rows(self.mention(&table, output.into_relation(Some(qualifier))), source.sample.as_ref(), None)
     }
 
     /// The WITH query of this name. Within itself, the name means whatever it means further out.

@@ -31,7 +31,7 @@ impl Block<'_> {
             rows.push(self.frame.call("struct", row)?);
         }
         let rows = self.frame.call("array", rows)?;
-        let columns = self.explode("inline", vec![rows], labels, false)?;
+        let columns = self.explode("inline", vec![rows], None, labels, false)?;
         self.add_table(alias, columns)
     }
 
@@ -60,12 +60,20 @@ impl Block<'_> {
             return Err(Error::semantic(format_args!("{} is not a table function", call.name.name)));
         };
         let args = self.plain_arguments(call)?;
-        self.explode(&name, args, aliases, outer)
+        self.explode(&name, args, Some(call), aliases, outer)
     }
 
     /// Repeats each row for each row that the function makes of it, and gives the function's columns.
-    fn explode(&mut self, name: &str, args: Vec<Typed>, aliases: &[Ident], outer: bool) -> Result<Vec<ScopeColumn>> {
+    fn explode(
+        &mut self,
+        name: &str,
+        args: Vec<Typed>,
+        written: Option<&ast::Call>,
+        aliases: &[Ident],
+        outer: bool,
+    ) -> Result<Vec<ScopeColumn>> {
         let generator = skep_functions::generator(name, args, self.frame.analyzer.context())?;
+        written.inspect(|call| self.frame.spell_call(&generator.rows.expr, call));
         let fields = generator.columns;
         if !aliases.is_empty() && aliases.len() != fields.len() {
             return Err(Error::coded(

@@ -64,6 +64,8 @@ impl Frame<'_> {
             };
             let (first, second) =
                 find(&left).and_then(|first| Ok((first, find(&right)?))).map_err(|error| error.at(*span))?;
+            self.note_column(&first);
+            self.note_column(&second);
             conditions.push(self.call("=", [first.value.clone(), second.value.clone()])?.expr);
             let value = match kind {
                 JoinType::Right => second.value,

@@ -45,7 +45,7 @@ impl Frame<'_> {
         let files = source.sample.as_ref().and_then(|sample| sampled_files(sample, &table));
         let relation =
             Relation { plan: build::scan(HiveTable::new(table.clone(), scanned, files))?, scope: Scope::new(visible) };
-        self.sample_rows(relation, source.sample.as_ref(), Some(&table))
+        self.sample_rows(self.mention(&table, relation), source.sample.as_ref(), Some(&table))
     }
 
     /// The part of a sample that is decided row by row. `table` is `None` for a view or a WITH query.
@@ -64,7 +64,8 @@ impl Frame<'_> {
                 if !(1..=*of).contains(bucket) {
                     return Err(Error::coded(NO_SUCH_BUCKET, format_args!("({bucket} out of {of})")));
                 }
-                let keys = if on.is_empty() { bucket_columns(&block.scope, table)? } else { block.bind_all(on)? };
+                let keys =
+                    if on.is_empty() { self.bucket_columns(&block.scope, table)? } else { block.bind_all(on)? };
                 let murmur = table.is_none_or(|table| table.bucketing_version() == 2);
                 let hash = self.call(if murmur { "murmur_hash" } else { "hash" }, keys)?;
                 let positive = self.call("&", [hash, Typed::int(i32::MAX)])?;
@@ -80,12 +81,20 @@ impl Frame<'_> {
         }
         Ok(block.into_relation())
     }
-}
 
-fn bucket_columns(scope: &Scope, table: Option<&Table>) -> Result<Vec<Typed>> {
-    let unbucketed = || Error::coded(NOT_BUCKETED, table.map_or("", |table| &table.name.name));
-    let buckets = table.and_then(|table| table.storage.buckets.as_ref()).ok_or_else(unbucketed)?;
-    buckets.columns.iter().map(|name| Ok(scope.find(None, name)?.ok_or_else(unbucketed)?.value.clone())).collect()
+    fn bucket_columns(&self, scope: &Scope, table: Option<&Table>) -> Result<Vec<Typed>> {
+        let unbucketed = || Error::coded(NOT_BUCKETED, table.map_or("", |table| &table.name.name));
+        let buckets = table.and_then(|table| table.storage.buckets.as_ref()).ok_or_else(unbucketed)?;
+        buckets
+            .columns
+            .iter()
+            .map(|name| {
+                let column = scope.find(None, name)?.ok_or_else(unbucketed)?;
+                self.note_column(column);
+                Ok(column.value.clone())
+            })
+            .collect()
+    }
 }
 
 fn sampled_files(sample: &ast::Sample, table: &Table) -> Option<Sample> {

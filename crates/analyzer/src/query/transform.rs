@@ -26,6 +26,7 @@ impl Frame<'_> {
             columns.extend(["key", "value"].map(|name| ResultColumn::new(name, HiveType::String)));
         }
 
+        self.note(|names| names.programs.push(clause.command.clone()));
         let input_types = inputs.iter().map(|input| input.ty.clone()).collect();
         let mut to_script = script_format(input_types, clause.input_format.as_ref(), clause.record_writer.clone());
         if clause.input_format.is_none() {

@@ -81,6 +81,7 @@ impl Block<'_> {
         let (bound, ty) = self.window_call(call, spec).map_err(|error| error.at(expr.span))?;
         let id = pending.iter().find(|known| known.call == bound).map(|known| known.id.clone()).unwrap_or_else(|| {
             let id = self.frame.fresh(&call.name.name);
+            self.frame.spell_call(&bound.clone().into(), call);
             pending.push(Pending { depth, call: bound, id: id.clone() });
             id
         });

@@ -72,7 +72,7 @@ impl Selection {
     pub fn new(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Result<Self> {
         let table = &source.table;
         context.snapshot.lock(table, context)?;
-        let Partitions { mut storage, values } = prune(source, filters, context)?;
+        let Partitions { mut storage, values, .. } = prune(source, filters, context)?;
         let folders: Vec<_> = storage.iter_mut().map(|storage| std::mem::take(&mut storage.location)).collect();
         let listings = context.snapshot.files(table, &folders, context)?;
         let mut layouts: Vec<(Arc<Layout>, Option<Vec<u32>>)> = Vec::new();

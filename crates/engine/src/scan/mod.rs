@@ -79,6 +79,12 @@ impl Scans {
     }
 }
 
+/// The values of the partitions that a scan's filters leave.
+pub fn chosen_partitions(scan: &TableScan, context: &JobContext) -> Result<Vec<Vec<String>>> {
+    let (table, filters) = parts_of(scan)?;
+    Ok(partitions::prune(table, &filters, context)?.texts)
+}
+
 /// The table of a scan, and the conjuncts of its filters.
 fn parts_of(scan: &TableScan) -> Result<(&HiveTable, Vec<Expr>)> {
     let table = HiveTable::of(scan).ok_or_else(|| Error::execution(format_args!("{} is no table", scan.table_name)))?;

@@ -22,6 +22,8 @@ pub struct Partitions {
     pub storage: Vec<Storage>,
     /// A row for each partition, and a column for each partition column, under its name in the plan.
     pub values: RecordBatch,
+    /// The same as the catalog spells them.
+    pub texts: Vec<Vec<String>>,
 }
 
 pub fn prune(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Result<Partitions> {
@@ -35,7 +37,8 @@ pub fn prune(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Resu
         // Filters that read no column are decided here alone.
         let values = typed(&columns, &[Vec::new()], &options)?;
         let is_kept = passing(&filters, &values)?.value(0);
-        return Ok(Partitions { storage: Vec::from_iter(is_kept.then(|| table.storage.clone())), values });
+        let storage = Vec::from_iter(is_kept.then(|| table.storage.clone()));
+        return Ok(Partitions { texts: vec![Vec::new(); storage.len()], storage, values });
     }
     let candidates = context.catalog.partition_values(table, &catalog_filter(&columns, &filters, &options)?)?;
     let values = typed(&columns, &candidates, &options)?;
@@ -49,6 +52,7 @@ pub fn prune(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Resu
     Ok(Partitions {
         storage: partitions.into_iter().map(|partition| partition.storage).collect(),
         values: filter_record_batch(&values, &keep).map_err(Error::execution)?,
+        texts: kept,
     })
 }
 

@@ -39,6 +39,16 @@ pub enum ExplainMode {
     /// Also `EXPLAIN CBO`.
     Logical,
     Analyze,
+    /// The plan as JSON.
+    Formatted,
+    Dependency,
+    /// `json` with FORMATTED.
+    Authorization {
+        json: bool,
+    },
+    Locks {
+        json: bool,
+    },
 }
 
 /// Statements about functions and macros.

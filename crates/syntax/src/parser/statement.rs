@@ -94,10 +94,12 @@ fn explain(p: &mut Parser) -> Result<Statement> {
         ("logical", ExplainMode::Logical),
         ("cbo", ExplainMode::Logical),
         ("analyze", ExplainMode::Analyze),
+        ("dependency", ExplainMode::Dependency),
+        ("authorization", ExplainMode::Authorization { json: false }),
+        ("locks", ExplainMode::Locks { json: false }),
     ];
     let amounts_of_detail = [
         "extended",
-        "formatted",
         "cost",
         "joincost",
         "vectorization",
@@ -109,15 +111,23 @@ fn explain(p: &mut Parser) -> Result<Statement> {
         "debug",
         "reoptimization",
     ];
-    let mut mode = ExplainMode::Plan;
+    let (mut mode, mut json) = (ExplainMode::Plan, false);
     while !p.at("analyze table") {
         if let Some(chosen) = p.choice(&modes) {
             mode = chosen;
+        } else if p.eat("formatted") {
+            json = true;
         } else if !p.eat_any(&amounts_of_detail) {
             break;
         }
     }
-    if p.at_any(&["authorization", "dependency", "locks", "ddl", "rewrite"]) {
+    let mode = match mode {
+        ExplainMode::Plan if json => ExplainMode::Formatted,
+        ExplainMode::Authorization { .. } => ExplainMode::Authorization { json },
+        ExplainMode::Locks { .. } => ExplainMode::Locks { json },
+        other => other,
+    };
+    if p.at_any(&["ddl", "rewrite"]) {
         return Err(p.unsupported(format_args!("EXPLAIN {}", p.peek().to_uppercase())));
     } else if p.at("explain") {
         return Err(p.expected("a statement to explain"));

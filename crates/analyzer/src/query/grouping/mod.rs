@@ -156,6 +156,7 @@ impl Block<'_> {
         }
         let options = AggregateOptions { distinct: call.distinct, star: call.star && !call.distinct, order_by };
         let value = skep_functions::aggregate(name, args.clone(), options, self.frame.analyzer.context())?;
+        self.frame.spell_call(&value.expr, call);
         Ok(BoundCall { name: name.to_owned(), args, distinct: call.distinct, value })
     }
 

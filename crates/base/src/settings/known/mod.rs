@@ -3,6 +3,7 @@
 mod catalog;
 mod engine;
 mod formats;
+mod hooks;
 mod language;
 mod orc;
 mod reuse;
@@ -62,6 +63,7 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         orc::SETTINGS,
         engine::SETTINGS,
         reuse::SETTINGS,
+        hooks::SETTINGS,
     ];
     areas.into_iter().flatten()
 }

@@ -4,7 +4,7 @@ mod metadata;
 mod thrift_json;
 
 use skep_base::{Code, Error, Result};
-use skep_catalog::{Owner, Table, TableKind, now, property};
+use skep_catalog::{Owner, Partition, Table, TableKind, TableName, now, property};
 use skep_engine::JobContext;
 use skep_engine::acid::write_plain_rows;
 use skep_engine::scan::data_files;
@@ -65,12 +65,7 @@ pub(crate) async fn export(statement: &Export, session: &mut Session) -> Result<
 pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<Outcome> {
     let (cx, context) = (&Context::new(session)?, session.job_context()?);
     let root = cx.files.resolve(&statement.path)?;
-    let description = root.join(METADATA);
-    if !cx.files.exists(&description)? {
-        return Err(Error::coded(INVALID_PATH, format_args!("{root}: it holds no export")));
-    }
-    let (exported, mut partitions) = metadata::decode(&cx.files.read(&description)?)
-        .ok_or_else(|| Error::semantic(format_args!("{description} is not the description of an exported table")))?;
+    let (exported, mut partitions) = read_description(&root, cx)?;
     if let Some(spec) = &statement.partition {
         let values = Spec::resolve(&exported, spec, cx)?.full()?;
         partitions.retain(|partition| partition.values == values);
@@ -112,6 +107,24 @@ pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<
     Ok(Outcome::none())
 }
 
+fn read_description(root: &Location, cx: &Context) -> Result<(Table, Vec<Partition>)> {
+    let description = root.join(METADATA);
+    if !cx.files.exists(&description)? {
+        return Err(Error::coded(INVALID_PATH, format_args!("{root}: it holds no export")));
+    }
+    metadata::decode(&cx.files.read(&description)?)
+        .ok_or_else(|| Error::semantic(format_args!("{description} is not the description of an exported table")))
+}
+
+/// The table that the statement names, or else the one that was exported.
+pub(crate) fn imported_name(statement: &Import, cx: &Context) -> Result<TableName> {
+    if let Some(name) = &statement.table {
+        return Ok(cx.name(name));
+    }
+    let (exported, _) = read_description(&cx.files.resolve(&statement.path)?, cx)?;
+    Ok(TableName::new(cx.session.database(), &exported.name.name))
+}
+
 /// The table to import into: one that exists and matches the export, or else a new one.
 fn destination(
     statement: &Import,
@@ -120,8 +133,7 @@ fn destination(
     location: Option<&Location>,
     cx: &Context,
 ) -> Result<(Table, Mode)> {
-    let default = || skep_catalog::TableName::new(cx.session.database(), &exported.name.name);
-    let name = statement.table.as_ref().map_or_else(default, |name| cx.name(name));
+    let name = imported_name(statement, cx)?;
     if let Some(table) = cx.catalog.table(&name)? {
         let moves =
             location.is_some_and(|location| !table.is_partitioned() && location.as_str() != table.storage.location);

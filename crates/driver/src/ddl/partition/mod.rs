@@ -8,4 +8,5 @@ pub(super) mod repair;
 mod spec;
 pub(super) mod values;
 
+pub(crate) use filter::Filter;
 pub(crate) use spec::{Spec, one_or_whole_table};
