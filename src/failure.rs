@@ -70,13 +70,7 @@ pub struct Place<'a> {
 pub fn describe(error: &Error, exit: Exit, statement: &str, place: Place) -> String {
     let span = error.span().filter(|span| statement.get(span.range()).is_some());
     let position = span.map(|span| span.line_and_column(statement));
-    let at = |word| position.map(|(line, column)| format!("{word} {line}:{column} ")).unwrap_or_default();
-    let number = error.code().map(|code| format!("[Error {}]: ", code.number)).unwrap_or_default();
-    let mut text = match error.kind() {
-        ErrorKind::Parse => format!("FAILED: ParseException {}{error}", at("line")),
-        ErrorKind::Semantic => format!("FAILED: SemanticException {number}{}{error}", at("Line")),
-        ErrorKind::Execution => format!("FAILED: Execution Error, return code {}. {number}{error}", exit.0),
-    };
+    let mut text = error.headline(statement, exit.0);
     let (line, column) = match position {
         Some((1, column)) => (place.line, place.column + column),
         Some((line, column)) => (place.line + line - 1, column + 1),

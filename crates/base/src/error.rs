@@ -1,4 +1,4 @@
-//! The one error type. Only the command line turns it into text for a person.
+//! The one error type. Only the command line and the server turn it into text for a person.
 
 use std::fmt::{self, Display};
 
@@ -141,6 +141,19 @@ impl Error {
 
     pub fn notes(&self) -> &[String] {
         &self.0.notes
+    }
+
+    /// Hive's `FAILED:` line for an error in `statement`.
+    pub fn headline(&self, statement: &str, return_code: u8) -> String {
+        let span = self.span().filter(|span| statement.get(span.range()).is_some());
+        let position = span.map(|span| span.line_and_column(statement));
+        let at = |word| position.map(|(line, column)| format!("{word} {line}:{column} ")).unwrap_or_default();
+        let number = self.code().map(|code| format!("[Error {}]: ", code.number)).unwrap_or_default();
+        match self.kind() {
+            ErrorKind::Parse => format!("FAILED: ParseException {}{self}", at("line")),
+            ErrorKind::Semantic => format!("FAILED: SemanticException {number}{}{self}", at("Line")),
+            ErrorKind::Execution => format!("FAILED: Execution Error, return code {return_code}. {number}{self}"),
+        }
     }
 
     /// Finds our error in a chain of other libraries' wrappers, or wraps the outermost.

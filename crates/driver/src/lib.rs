@@ -15,6 +15,7 @@ mod materialized;
 mod outcome;
 mod query;
 mod resources;
+mod serving;
 mod session;
 mod transaction;
 
@@ -24,6 +25,8 @@ pub use analysis::{
 };
 pub use command::{Command, Input, words};
 pub use config::{Config, folder_from};
+pub use ddl::show::Pattern;
 pub use machine::local_minute;
 pub use outcome::Outcome;
+pub use serving::new_query_id;
 pub use session::Session;

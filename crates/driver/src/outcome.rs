@@ -12,6 +12,8 @@ pub struct Outcome {
     /// The header. A statement without rows may have one, as an INSERT does in Hive.
     pub columns: Vec<Field>,
     pub batches: BoxStream<'static, Result<RecordBatch>>,
+    /// How many rows the statement has inserted, updated or deleted.
+    pub modified_rows: Option<u64>,
 }
 
 impl Outcome {
@@ -22,7 +24,12 @@ impl Outcome {
 
     /// A header and no rows.
     pub fn header(columns: Vec<Field>) -> Self {
-        Self { columns, batches: stream::empty().boxed() }
+        Self { columns, batches: stream::empty().boxed(), modified_rows: None }
+    }
+
+    #[must_use]
+    pub(crate) fn modified(self, rows: u64) -> Self {
+        Self { modified_rows: Some(rows), ..self }
     }
 
     /// One column of strings.
@@ -40,6 +47,7 @@ impl Outcome {
         Self {
             columns: header.iter().map(|name| Field { name: name.to_string(), ty: HiveType::String }).collect(),
             batches: stream::iter([batch]).boxed(),
+            modified_rows: None,
         }
     }
 }

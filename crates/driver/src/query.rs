@@ -30,6 +30,7 @@ pub(crate) fn run(statement: &ast::Query, session: &Session) -> Result<Outcome> 
     Ok(Outcome {
         columns: query.columns.into_iter().map(|column| Field { name: column.header, ty: column.ty }).collect(),
         batches: rows.chain(finish.filter_map(|()| async { None })).boxed(),
+        modified_rows: None,
     })
 }
 

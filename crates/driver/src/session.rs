@@ -40,10 +40,11 @@ pub struct Session {
     database: String,
     catalog: OnceLock<Arc<SessionCatalog>>,
     connections: Arc<Connections>,
-    engine: Arc<Engine>,
+    pub(crate) engine: Arc<Engine>,
     /// When the current statement began.
     started: SystemTime,
     query_id: String,
+    pub(crate) next_query_id: Option<String>,
     progress: Arc<Progress>,
 }
 
@@ -66,6 +67,7 @@ impl Session {
             engine: Arc::default(),
             started: SystemTime::now(),
             query_id: String::new(),
+            next_query_id: None,
             progress: Arc::default(),
         }
     }
@@ -81,8 +83,7 @@ impl Session {
 
     pub async fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
         self.started = SystemTime::now();
-        let time = jiff::Timestamp::now().strftime("%Y%m%d%H%M%S");
-        self.query_id = format!("{}_{time}_{}", self.user(), uuid::Uuid::new_v4());
+        self.query_id = self.next_query_id.take().unwrap_or_else(|| crate::new_query_id(self.user()));
         transaction::execute(statement, self).await
     }
 

@@ -35,6 +35,11 @@ impl Engine {
         Self::default()
     }
 
+    /// The bytes that its jobs hold now.
+    pub fn used_memory(&self) -> usize {
+        self.used_memory.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
     /// Optimizes and plans a query whose rows go to the user. It blocks while it lists the tables' files.
     pub fn prepare(&self, plan: LogicalPlan, context: &JobContext) -> Result<Job> {
         self.job(plan, context, Sequence::Files, Ok)

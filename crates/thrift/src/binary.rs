@@ -25,6 +25,18 @@ pub struct Message {
     pub body: Struct,
 }
 
+/// The most that a message may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub bytes: u64,
+    /// A value of one byte takes thirty times that in memory, so these are counted as well.
+    pub values: u64,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { bytes: u64::MAX, values: u64::MAX };
+}
+
 impl Message {
     pub fn encode(&self) -> Vec<u8> {
         let mut out = VERSION.to_vec();
@@ -37,7 +49,12 @@ impl Message {
 
     /// Bytes that are no message give [`ErrorKind::InvalidData`]. Memory grows only as bytes arrive.
     pub fn read(input: &mut dyn Read) -> io::Result<Self> {
-        let mut reader = Reader { input };
+        Self::read_within(input, Limits::NONE)
+    }
+
+    /// Refuses a message as soon as it announces more than the limits allow.
+    pub fn read_within(input: &mut dyn Read, limits: Limits) -> io::Result<Self> {
+        let mut reader = Reader { input, left: limits };
         let [version @ .., kind] = reader.array::<4>()?;
         let kinds = [MessageKind::Call, MessageKind::Reply, MessageKind::Exception];
         let kind = kinds.into_iter().find(|known| *known as u8 == kind && version == VERSION);
@@ -68,7 +85,10 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
         Value::I16(value) => out.extend(value.to_be_bytes()),
         Value::I32(value) => out.extend(value.to_be_bytes()),
         Value::I64(value) => out.extend(value.to_be_bytes()),
-        Value::Binary(bytes) => out.extend(length(bytes.len()).iter().chain(bytes)),
+        Value::Binary(bytes) => {
+            out.extend(length(bytes.len()));
+            out.extend_from_slice(bytes);
+        }
         Value::Struct(fields) => write_struct(fields, out),
         Value::Map(key, value, entries) => {
             out.extend([*key as u8, *value as u8].into_iter().chain(length(entries.len())));
@@ -83,6 +103,7 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
 
 struct Reader<'a> {
     input: &'a mut dyn Read,
+    left: Limits,
 }
 
 impl Reader<'_> {
@@ -91,7 +112,10 @@ impl Reader<'_> {
         loop {
             match self.array()? {
                 [END_OF_STRUCT] => return Ok(fields),
-                [tag] => fields.0.insert(i16::from_be_bytes(self.array()?), self.value(type_of(tag)?, depth)?),
+                [tag] => {
+                    spend(&mut self.left.values, 1)?;
+                    fields.0.insert(i16::from_be_bytes(self.array()?), self.value(type_of(tag)?, depth)?)
+                }
             };
         }
     }
@@ -112,21 +136,28 @@ impl Reader<'_> {
             Type::Map => {
                 let (key, value) = (self.ty()?, self.ty()?);
                 let entries =
-                    (0..self.length()?).map(|_| Ok((self.value(key, depth + 1)?, self.value(value, depth + 1)?)));
+                    (0..self.count()?).map(|_| Ok((self.value(key, depth + 1)?, self.value(value, depth + 1)?)));
                 Value::Map(key, value, entries.collect::<io::Result<_>>()?)
             }
             Type::Set | Type::List => {
                 let item = self.ty()?;
-                let items = (0..self.length()?).map(|_| self.value(item, depth + 1)).collect::<io::Result<_>>()?;
+                let items = (0..self.count()?).map(|_| self.value(item, depth + 1)).collect::<io::Result<_>>()?;
                 if ty == Type::Set { Value::Set(item, items) } else { Value::List(item, items) }
             }
         })
     }
 
     fn bytes(&mut self) -> io::Result<Vec<u8>> {
-        let (length, mut bytes) = (self.length()?, Vec::new());
+        let length = self.length()?;
+        spend(&mut self.left.bytes, length)?;
+        let mut bytes = Vec::with_capacity(length.min(1 << 10) as usize);
         let read = self.input.take(length).read_to_end(&mut bytes)?;
         if read as u64 == length { Ok(bytes) } else { Err(ErrorKind::UnexpectedEof.into()) }
+    }
+
+    fn count(&mut self) -> io::Result<u64> {
+        let count = self.length()?;
+        spend(&mut self.left.values, count).map(|()| count)
     }
 
     fn length(&mut self) -> io::Result<u64> {
@@ -138,10 +169,16 @@ impl Reader<'_> {
     }
 
     fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
+        spend(&mut self.left.bytes, N as u64)?;
         let mut bytes = [0; N];
         self.input.read_exact(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+fn spend(left: &mut u64, amount: u64) -> io::Result<()> {
+    *left = left.checked_sub(amount).ok_or_else(|| invalid("the message is too large"))?;
+    Ok(())
 }
 
 fn type_of(tag: u8) -> io::Result<Type> {
@@ -188,6 +225,17 @@ mod tests {
                 assert!(Message::read(&mut &read.encode()[..]).is_ok());
             }
         }
+    }
+
+    #[test]
+    fn what_exceeds_a_limit_is_refused_before_it_arrives() {
+        let bytes = call(Struct::new().with(1, Value::texts(["abcdef", "", ""]))).encode();
+        let read = |end: usize, bytes_allowed, values| {
+            Message::read_within(&mut &bytes[..end], Limits { bytes: bytes_allowed, values }).map_err(|it| it.kind())
+        };
+        assert!(read(bytes.len(), bytes.len() as u64, 4).is_ok());
+        assert_eq!(read(22, 100, 3), Err(ErrorKind::InvalidData));
+        assert_eq!(read(26, 30, 4), Err(ErrorKind::InvalidData));
     }
 
     #[test]

@@ -6,5 +6,5 @@
 mod binary;
 mod value;
 
-pub use binary::{Message, MessageKind};
+pub use binary::{Limits, Message, MessageKind};
 pub use value::{Struct, Type, Value};

@@ -87,6 +87,12 @@ impl From<i32> for Value {
     }
 }
 
+impl From<i64> for Value {
+    fn from(value: i64) -> Self {
+        Self::I64(value)
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Self::Binary(text.into())
@@ -146,6 +152,14 @@ impl Struct {
 
     pub fn int(&self, id: i16) -> Option<i32> {
         if let Value::I32(number) = self.get(id)? { Some(*number) } else { None }
+    }
+
+    pub fn long(&self, id: i16) -> Option<i64> {
+        if let Value::I64(number) = self.get(id)? { Some(*number) } else { None }
+    }
+
+    pub fn bytes(&self, id: i16) -> Option<&[u8]> {
+        if let Value::Binary(bytes) = self.get(id)? { Some(bytes) } else { None }
     }
 
     pub fn text(&self, id: i16) -> Option<String> {

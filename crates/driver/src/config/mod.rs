@@ -17,6 +17,7 @@ const SECRET_WORDS: &[&str] =
     &["password", "passwd", "secret", "token", "credential", "access.key", "account.key", "api.key", "encryption.key"];
 
 /// Later wins: defaults, the site files, the command line, `set`.
+#[derive(Clone)]
 pub struct Config {
     home: PathBuf,
     /// What `reset` goes back to.
@@ -114,6 +115,10 @@ impl Config {
                 None => self.settings.unset(key),
             }
         }
+    }
+
+    pub(crate) fn restore(&mut self, settings: Settings) {
+        self.settings = settings;
     }
 
     /// What `set name` prints.

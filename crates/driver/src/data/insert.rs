@@ -1,6 +1,6 @@
 //! INSERT into tables and directories, and the write of CREATE TABLE AS.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use datafusion::logical_expr::LogicalPlan;
 use skep_analyzer::plan::{Destination, Query, Write};
@@ -42,7 +42,7 @@ pub(crate) async fn insert(statement: &ast::Insert, session: &mut Session) -> Re
             }
         });
     }
-    run(branches, &context, session).await.map(|()| outcome)
+    run(branches, &context, session).await.map(|rows| outcome.modified(rows.iter().sum()))
 }
 
 pub(crate) async fn create_table_as(statement: &ast::CreateTable, session: &mut Session) -> Result<Outcome> {
@@ -70,7 +70,7 @@ pub(crate) async fn create_table_as(statement: &ast::CreateTable, session: &mut 
     let plan = plans::converted(query.plan, row, table.columns(), session)?;
     let context = session.job_context()?;
     let branch = Branch::to_table(&table, Vec::new(), Mode::Create { replaces: true }, plan, &context, session)?;
-    run(vec![branch], &context, session).await.map(|()| outcome)
+    run(vec![branch], &context, session).await.map(|rows| outcome.modified(rows.iter().sum()))
 }
 
 /// As in Hive, `hive.cli.print.header` prints the names of the rows that were written.
@@ -79,13 +79,19 @@ fn header(query: &Query) -> Outcome {
     Outcome::header(named.map(|column| Field::new(&column.header, column.ty.clone())).collect())
 }
 
-/// Runs all jobs, and commits only if all have succeeded.
-pub(super) async fn run(branches: Vec<Branch>, context: &JobContext, session: &Session) -> Result<()> {
+/// Runs all jobs, and commits only if all have succeeded. Returns the number of rows that each has written.
+pub(super) async fn run(branches: Vec<Branch>, context: &JobContext, session: &Session) -> Result<Vec<u64>> {
     let manifests: Vec<_> = branches.iter().map(|_| RefCell::default()).collect();
+    let counts = vec![Cell::new(0); branches.len()];
     let mut graph = Graph::default();
     let (mut jobs, mut sinks) = (Vec::new(), Vec::new());
-    for (Branch { job, sink }, manifest) in branches.into_iter().zip(&manifests) {
-        jobs.push(graph.add(&[], async { job.run().await.map(|written| *manifest.borrow_mut() = written) }));
+    for ((Branch { job, sink }, manifest), count) in branches.into_iter().zip(&manifests).zip(&counts) {
+        jobs.push(graph.add(&[], async {
+            let written = job.run().await?;
+            count.set(written.iter().map(|written| written.rows).sum());
+            *manifest.borrow_mut() = written;
+            Ok(())
+        }));
         sinks.push(sink);
     }
     // The transaction commits first: if it meets a conflict, the whole statement runs again.
@@ -103,7 +109,8 @@ pub(super) async fn run(branches: Vec<Branch>, context: &JobContext, session: &S
     for (sink, manifest) in others {
         graph.add(&[unlock], async { sink.commit(manifest.take(), context, session) });
     }
-    graph.run(&context.settings).await
+    graph.run(&context.settings).await?;
+    Ok(counts.iter().map(Cell::get).collect())
 }
 
 /// A job and the place that its files go to.

@@ -62,7 +62,7 @@ pub(crate) async fn load(statement: &Load, session: &mut Session) -> Result<Outc
     };
     let plan = build::union(sources.iter().map(scan).collect::<Result<_>>()?);
     let branch = Branch::to_table(&table, values, mode, plan, &context, session)?;
-    insert::run(vec![branch], &context, session).await.map(|()| Outcome::none())
+    insert::run(vec![branch], &context, session).await.map(|_| Outcome::none())
 }
 
 /// The values of the leading partition columns. The files hold those of the others.

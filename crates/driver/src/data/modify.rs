@@ -12,7 +12,7 @@ use skep_engine::acid::write_deletes;
 use skep_engine::{Job, JobContext};
 use skep_formats::orc::events::{Deletes, RowIds};
 use skep_storage::{Location, Lock, LockMode};
-use skep_syntax::ast;
+use skep_syntax::ast::{self, ModifyAction};
 
 use super::commit::{Delivery, Mode, TableCommit};
 use super::insert::{self, Branch};
@@ -36,11 +36,17 @@ pub(crate) async fn modify(statement: &ast::Modify, session: &mut Session) -> Re
     if let Some(job) = ambiguous {
         check_cardinality(&job, &table).await?;
     }
+    let mut modified = 0;
     if let Some((job, commit)) = deletion {
-        let deliveries = stage_deletes(&job, &table, &commit, &context).await?;
+        let (deliveries, deleted) = stage_deletes(&job, &table, &commit, &context).await?;
+        modified += deleted;
         commit.finish(deliveries, &context)?;
     }
-    insert::run(branches, &context, session).await.map(|()| Outcome::none())
+    let written = insert::run(branches, &context, session).await?;
+    // An updated row has been counted among the deleted.
+    let writers = statement.clauses.iter().filter(|clause| !matches!(clause.action, ModifyAction::Delete));
+    let inserted = writers.zip(written).filter(|(clause, _)| matches!(clause.action, ModifyAction::Insert { .. }));
+    Ok(Outcome::none().modified(modified + inserted.map(|(_, rows)| rows).sum::<u64>()))
 }
 
 /// Statements that would only conflict with each other wait instead, before they take their snapshots.
@@ -68,12 +74,18 @@ async fn check_cardinality(job: &Job, table: &Table) -> Result<()> {
     )))
 }
 
-/// Runs the job that gives the id and the file of each row to delete.
-async fn stage_deletes(job: &Job, table: &Table, commit: &TableCommit, context: &JobContext) -> Result<Vec<Delivery>> {
+/// Runs the job that gives the id and the file of each row to delete, and counts them.
+async fn stage_deletes(
+    job: &Job,
+    table: &Table,
+    commit: &TableCommit,
+    context: &JobContext,
+) -> Result<(Vec<Delivery>, u64)> {
     let (folders, write) = (context.snapshot.folders_of_files(), commit.directory.map_or(0, |it| it.last));
     let mut by_folder = HashMap::<&Location, Deletes>::new();
-    let mut batches = job.stream();
+    let (mut batches, mut count) = (job.stream(), 0);
     while let Some(batch) = batches.try_next().await? {
+        count += batch.num_rows() as u64;
         let (ids, files) = (RowIds::of(batch.column(0)), batch.column(1).as_binary_view());
         let rows = Vec::from_iter(0..batch.num_rows());
         for run in rows.chunk_by(|a, b| files.value(*a) == files.value(*b)) {
@@ -84,7 +96,7 @@ async fn stage_deletes(job: &Job, table: &Table, commit: &TableCommit, context: 
         }
     }
     if by_folder.is_empty() {
-        return Ok(Vec::new());
+        return Ok((Vec::new(), 0));
     }
     let mut deliveries = Vec::new();
     for unit in target::units(table, context.catalog.partitions(table, &PartitionFilter::all())?) {
@@ -94,5 +106,5 @@ async fn stage_deletes(job: &Job, table: &Table, commit: &TableCommit, context: 
             deliveries.push(Delivery { values: unit.values, files, ..Delivery::default() });
         }
     }
-    Ok(deliveries)
+    Ok((deliveries, count))
 }

@@ -82,5 +82,5 @@ async fn rewrite(table: &Table, partition: Option<Partition>, emptied: &[String]
     let row = row.map(|(value, column)| if emptied.contains(&column.name) { Typed::null() } else { value }).collect();
     let plan = plans::converted(scan, row, &columns, session)?;
     let branch = Branch::to_table(table, values, Mode::Exchange(old), plan, &context, session)?;
-    insert::run(vec![branch], &context, session).await
+    insert::run(vec![branch], &context, session).await.map(drop)
 }

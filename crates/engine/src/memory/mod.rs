@@ -15,6 +15,15 @@ pub use spool::{Chunk, Run, Spool, combine};
 /// The share of the machine that is the default limit. The rest is for batches in flight and for the system.
 const DEFAULT_PERCENT: u64 = 60;
 
+/// The limit that the settings ask for, in bytes.
+pub fn limit(settings: &Settings) -> usize {
+    let limit = match settings.size("skep.memory.limit") {
+        0 => machine::memory() / 100 * DEFAULT_PERCENT,
+        limit => limit,
+    };
+    usize::try_from(limit).unwrap_or(usize::MAX)
+}
+
 /// A limit on the bytes that operators hold.
 #[derive(Debug)]
 pub struct Memory {
@@ -28,15 +37,11 @@ pub struct Memory {
 impl Memory {
     /// `used` is shared by all the jobs that count against the limit.
     pub(crate) fn new(settings: &Settings, threads: usize, used: Arc<AtomicUsize>) -> Self {
-        let limit = match settings.size("skep.memory.limit") {
-            0 => machine::memory() / 100 * DEFAULT_PERCENT,
-            limit => limit,
-        };
         let spill_dir = match settings.text("skep.spill.dir") {
             "" => std::env::temp_dir(),
             dir => dir.into(),
         };
-        let limit = usize::try_from(limit).unwrap_or(usize::MAX);
+        let limit = limit(settings);
         Self { limit, share: limit / (8 * threads.max(4)), used, spill_dir }
     }
 

@@ -7,6 +7,7 @@ mod hooks;
 mod language;
 mod orc;
 mod reuse;
+mod server;
 mod session;
 mod storage;
 mod transactions;
@@ -64,6 +65,7 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         engine::SETTINGS,
         reuse::SETTINGS,
         hooks::SETTINGS,
+        server::SETTINGS,
     ];
     areas.into_iter().flatten()
 }

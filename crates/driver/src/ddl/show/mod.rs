@@ -12,7 +12,7 @@ use skep_syntax::ast::{Ident, Show};
 use super::Context;
 use super::describe::padded;
 use crate::{Outcome, materialized};
-pub(crate) use pattern::Pattern;
+pub use pattern::Pattern;
 
 pub(super) fn run(show: &Show, cx: &Context) -> Result<Outcome> {
     Ok(match show {
