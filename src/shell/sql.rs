@@ -36,7 +36,7 @@ impl Shell<'_> {
         let statement = self.session.parse(text).map_err(|error| self.fail(&error, Exit::FAILURE, text, place))?;
         let progress = (!self.session.is_silent()).then(|| self.console.show_progress(self.session.watch_progress()));
         let outcome =
-            self.runtime.block_on(self.interrupts.guard(execute(&statement, &mut self.session, &self.console)));
+            self.runtime.block_on(self.interrupts.guard(execute(&statement, text, &mut self.session, &self.console)));
         drop(progress);
         let fetched = match outcome {
             Some(Ok(0)) => String::new(),
@@ -56,8 +56,8 @@ impl Shell<'_> {
 }
 
 /// Returns the number of rows.
-async fn execute(statement: &Statement, session: &mut Session, console: &Console) -> Result<usize, Problem> {
-    let mut outcome = session.execute(statement).await?;
+async fn execute(statement: &Statement, text: &str, session: &mut Session, console: &Console) -> Result<usize, Problem> {
+    let mut outcome = session.execute(statement, text).await?;
     let is_query = matches!(statement, Statement::Query(_) | Statement::Execute(_));
     let as_table = is_query && session.settings().flag("skep.cli.table") && io::stdout().is_terminal();
     let mut writer = RowWriter::new(outcome.columns, session.settings(), as_table)?;

@@ -56,7 +56,7 @@ pub enum UserFunction {
 
 /// Gives the rows of `sys.query_history`.
 pub trait History {
-    fn rows(&self) -> Result<Vec<information_schema::Row>>;
+    fn rows(&self, table: &Table) -> Result<Vec<information_schema::Row>>;
 }
 
 /// Analyzes one statement.

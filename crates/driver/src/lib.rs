@@ -10,6 +10,8 @@ mod dfs;
 mod explain;
 mod fingerprint;
 mod functions;
+mod history;
+mod hooks;
 mod machine;
 mod materialized;
 mod outcome;

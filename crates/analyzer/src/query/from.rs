@@ -85,7 +85,7 @@ impl Frame<'_> {
             return self.scan(table, qualifier, source);
         }
         let listed = match self.analyzer.history.filter(|_| query_history::is(&table)) {
-            Some(history) => Some(history.rows()?),
+            Some(history) => Some(history.rows(&table)?),
             None => information_schema::rows(&table, self.analyzer.environment.catalog)?,
         };
         let output = match (listed, &table.view) {

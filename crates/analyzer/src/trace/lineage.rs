@@ -27,6 +27,16 @@ pub enum DependencyKind {
     Script,
 }
 
+impl DependencyKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Simple => "SIMPLE",
+            Self::Expression => "EXPRESSION",
+            Self::Script => "SCRIPT",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Source {
     pub table: TableName,

@@ -31,6 +31,14 @@ impl Entity {
         }
     }
 
+    /// The table or the path, if the entity has rows.
+    pub(crate) fn dataset(&self) -> Option<Self> {
+        match self {
+            Self::Path { .. } => Some(self.clone()),
+            _ => self.table_name().cloned().map(Self::Table),
+        }
+    }
+
     /// The partition with these values or, unless there is one for each partition column, the table.
     pub(crate) fn within(table: &Table, values: &[String]) -> Self {
         match table.is_partitioned() && values.len() == table.partition_columns.len() {

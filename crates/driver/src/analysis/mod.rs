@@ -2,7 +2,7 @@
 
 mod ddl;
 mod entity;
-mod operation;
+pub(crate) mod operation;
 mod partitions;
 mod queries;
 
@@ -60,6 +60,15 @@ pub struct ColumnLineage {
 }
 
 impl Analysis {
+    /// Hive's names of what is read.
+    pub fn inputs(&self) -> BTreeSet<String> {
+        self.reads.iter().map(|read| read.entity.to_string()).collect()
+    }
+
+    pub fn outputs(&self) -> BTreeSet<String> {
+        self.writes.iter().map(|write| write.entity.to_string()).collect()
+    }
+
     /// A table that the statement reads or writes, as it was before.
     pub fn table(&self, name: &TableName) -> Option<&Table> {
         let read = self.reads.iter().filter_map(|read| read.table.as_deref());

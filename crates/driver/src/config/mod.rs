@@ -14,7 +14,10 @@ const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
 
 /// A name that holds one of these has a secret for its value.
 const SECRET_WORDS: &[&str] =
-    &["password", "passwd", "secret", "token", "credential", "access.key", "account.key", "api.key", "encryption.key"];
+    &["password", "passwd", "secret", "token", "credential", "access.key", "account.key", "api.key", "apikey", "encryption.key"];
+
+/// A shorter value, such as `true`, would be found where it is no secret.
+pub(crate) const SHORTEST_SECRET: usize = 6;
 
 /// Later wins: defaults, the site files, the command line, `set`.
 #[derive(Clone)]
@@ -179,20 +182,26 @@ impl Config {
 
     /// Whether the value of this setting or variable must not be shown.
     pub fn is_secret(&self, name: &str) -> bool {
-        let dotted = name.to_lowercase().replace(['_', '-'], ".");
-        let key = name.split_once(':').map_or(name, |(_, key)| key);
-        let mut listed = self.settings.text("hive.conf.hidden.list").split(',').map(str::trim);
-        SECRET_WORDS.iter().any(|word| dotted.contains(word))
-            || listed.any(|prefix| !prefix.is_empty() && key.starts_with(prefix))
+        is_secret(name, &self.settings)
+    }
+
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = String> {
+        let secrets = self.entries().filter(|(name, value)| value.len() >= SHORTEST_SECRET && self.is_secret(name));
+        secrets.map(|(_, value)| value)
     }
 
     /// The text with every secret value in it starred out.
     pub fn redact(&self, text: &str) -> String {
-        // A shorter value, such as `true`, would be found where it is no secret.
-        const SHORTEST: usize = 6;
-        let secrets = self.entries().filter(|(name, value)| value.len() >= SHORTEST && self.is_secret(name));
-        secrets.fold(text.to_owned(), |text, (_, value)| text.replace(&value, &"*".repeat(value.len())))
+        self.secrets().fold(text.to_owned(), |text, value| text.replace(&value, &"*".repeat(value.len())))
     }
+}
+
+pub(crate) fn is_secret(name: &str, settings: &Settings) -> bool {
+    let dotted = name.to_lowercase().replace(['_', '-'], ".");
+    let key = name.split_once(':').map_or(name, |(_, key)| key);
+    let mut listed = settings.text("hive.conf.hidden.list").split(',').map(str::trim);
+    SECRET_WORDS.iter().any(|word| dotted.contains(word))
+        || listed.any(|prefix| !prefix.is_empty() && key.starts_with(prefix))
 }
 
 fn setting_key(name: &str) -> &str {

@@ -1,5 +1,8 @@
 //! EXPLAIN. It changes nothing: with ANALYZE, the queries run and their rows are thrown away.
 
+mod entities;
+mod formatted;
+
 use datafusion::logical_expr::LogicalPlan;
 use futures::TryStreamExt;
 use skep_analyzer::plan::Modification;
@@ -12,30 +15,40 @@ use skep_syntax::outline;
 use crate::{Outcome, Session, data, materialized, query};
 
 pub(crate) async fn run(mode: ExplainMode, statement: &Statement, session: &Session) -> Result<Outcome> {
-    if matches!(mode, ExplainMode::Dependency | ExplainMode::Authorization { .. } | ExplainMode::Locks { .. }) {
-        return Err(skep_base::Error::unsupported("This kind of EXPLAIN"));
-    }
-    let context = session.job_context()?;
-    let plans = if mode == ExplainMode::Ast { Vec::new() } else { plans(statement, &context, session)? };
-    if plans.is_empty() {
-        return Ok(Outcome::lines("Explain", outline(statement)));
-    }
-    let mut lines = Vec::new();
-    for (heading, plan) in plans {
+    let lines = match mode {
+        ExplainMode::Ast => outline(statement),
+        ExplainMode::Dependency => entities::dependency(statement, session)?,
+        ExplainMode::Authorization { json } => entities::authorization(statement, json, session)?,
+        ExplainMode::Locks { json } => entities::locks(statement, json, session)?,
+        ExplainMode::Formatted => vec![formatted::json(&texts(mode, statement, session).await?)],
+        ExplainMode::Plan | ExplainMode::Logical | ExplainMode::Analyze => {
+            let mut lines = Vec::new();
+            for (heading, plan) in texts(mode, statement, session).await? {
+                let indent = if heading.is_some() { "  " } else { "" };
+                lines.extend(heading);
+                lines.extend(plan.lines().map(|line| format!("{indent}{line}")));
+            }
+            if lines.is_empty() { outline(statement) } else { lines }
+        }
+    };
+    Ok(Outcome::lines("Explain", lines))
+}
+
+/// The text of each plan, with its heading.
+async fn texts(mode: ExplainMode, statement: &Statement, session: &Session) -> Result<Vec<(Option<String>, String)>> {
+    let (context, mut texts) = (session.job_context()?, Vec::new());
+    for (heading, plan) in plans(statement, &context, session)? {
         let job = session.engine()?.prepare(plan, &context)?;
         if mode == ExplainMode::Analyze {
             job.stream().try_for_each(|_| async { Ok(()) }).await?;
         }
-        let plan = if mode == ExplainMode::Logical {
-            job.explain_logical()
-        } else {
-            job.explain(mode == ExplainMode::Analyze)
+        let text = match mode {
+            ExplainMode::Logical => job.explain_logical(),
+            _ => job.explain(mode == ExplainMode::Analyze),
         };
-        let indent = if heading.is_some() { "  " } else { "" };
-        lines.extend(heading);
-        lines.extend(plan.lines().map(|line| format!("{indent}{line}")));
+        texts.push((heading, text));
     }
-    Ok(Outcome::lines("Explain", lines))
+    Ok(texts)
 }
 
 fn plans(statement: &Statement, context: &JobContext, session: &Session) -> Result<Vec<(Option<String>, LogicalPlan)>> {

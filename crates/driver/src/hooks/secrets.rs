@@ -1,0 +1,90 @@
+//! What must not reach a log or a catalog.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use skep_base::Settings;
+use skep_catalog::Properties;
+use skep_syntax::lexer::{Lexer, TokenKind};
+
+use crate::Config;
+use crate::config::{SHORTEST_SECRET, is_secret};
+
+const HIDDEN: &str = "***";
+
+/// The password of a URL, before its host or among its parameters.
+static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?i-u:(://[a-z0-9._%+-]*:))[^/@ '"]+(@)|(?i-u:([?&;](?:password|pwd|token|sig)=))[^&; '"]+"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+#[derive(Clone)]
+pub(super) struct Secrets {
+    /// The longest first, since one may hold another.
+    values: BTreeSet<(Reverse<usize>, String)>,
+    settings: Settings,
+}
+
+impl Secrets {
+    /// The values of secret settings and variables, and those that the statement spells out.
+    pub fn of(statement: &str, config: &Config) -> Self {
+        let mut secrets = Self { values: BTreeSet::new(), settings: config.settings().clone() };
+        config.secrets().for_each(|value| secrets.add(value));
+        secrets.find_in(statement);
+        secrets
+    }
+
+    /// Finds the values of properties with secret names, and the keys of ciphers.
+    pub fn find_in(&mut self, sql: &str) {
+        let (mut before, mut depth, mut cipher) = (["", ""], 0_usize, None);
+        for token in Lexer::new(sql).filter(|token| token.kind != TokenKind::Comment) {
+            let text = &sql[token.span.range()];
+            match text {
+                "(" => {
+                    depth += 1;
+                    if ["aes_encrypt", "aes_decrypt"].iter().any(|name| before[1].eq_ignore_ascii_case(name)) {
+                        cipher = cipher.or(Some((depth, false)));
+                    }
+                }
+                "," => cipher = cipher.map(|(level, at_key)| (level, at_key || level == depth)),
+                ")" => {
+                    cipher = cipher.filter(|(level, _)| *level != depth);
+                    depth = depth.saturating_sub(1);
+                }
+                _ if token.kind == TokenKind::String => {
+                    let is_value = before[1] == "=" && is_secret(before[0].trim_matches(['\'', '"']), &self.settings);
+                    if is_value || matches!(cipher, Some((_, true))) {
+                        self.add_literal(text);
+                    }
+                }
+                _ => {}
+            }
+            before = [before[1], text];
+        }
+    }
+
+    /// A short value is known only by its quotes.
+    fn add_literal(&mut self, literal: &str) {
+        match &literal[1..literal.len() - 1] {
+            "" => {}
+            value if value.len() >= SHORTEST_SECRET => self.add(value.to_owned()),
+            value => [format!("'{value}'"), literal.to_owned()].into_iter().for_each(|quoted| self.add(quoted)),
+        }
+    }
+
+    fn add(&mut self, value: String) {
+        self.values.insert((Reverse(value.len()), value));
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        let text = self.values.iter().fold(text.to_owned(), |text, (_, value)| text.replace(value, HIDDEN));
+        if text.contains("://") { IN_URL.replace_all(&text, format!("${{1}}${{3}}{HIDDEN}${{2}}")).into() } else { text }
+    }
+
+    pub fn hide_in(&self, properties: &Properties) -> Properties {
+        let shown = |key: &str, value: &str| if is_secret(key, &self.settings) { HIDDEN.into() } else { self.hide(value) };
+        properties.iter().map(|(key, value)| (key.clone(), shown(key, value))).collect()
+    }
+}
