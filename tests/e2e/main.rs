@@ -1,5 +1,6 @@
 //! Tests of the `skep` binary. They are one program, so that there is only one to link.
 
+mod access;
 mod catalog;
 mod cli;
 mod example;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use skep_base::{Code, Error, Result, Settings, Span};
-use skep_catalog::TableName;
+use skep_catalog::{Table, TableName};
 use skep_functions::Typed;
 use skep_syntax::ast;
 use skep_types::HiveType;
@@ -28,6 +28,12 @@ pub struct Frame<'f> {
     pub hints: &'f [ast::Hint],
     /// How many macro calls deep the expression is.
     pub macro_depth: usize,
+    /// Where the statement names the table that it updates, deletes from or merges into.
+    pub target: Option<Span>,
+    /// Whether the text is a row filter's or a mask's, or a view's that one reads.
+    pub in_policy: bool,
+    /// Whether the tables read here have rows or values that the user may not see.
+    pub is_concealed: bool,
 }
 
 /// The query that a subquery stands in, whose columns it may name.
@@ -41,6 +47,7 @@ pub struct Outer<'f> {
 /// A view whose text is being analyzed.
 pub struct OpenView<'f> {
     pub name: &'f TableName,
+    pub table: &'f Table,
     pub parent: Option<&'f OpenView<'f>>,
 }
 
@@ -71,7 +78,18 @@ impl<'f> With<'f> {
 impl<'f> Frame<'f> {
     pub fn new(analyzer: &'f Analyzer<'f>) -> Self {
         let database = &analyzer.context().database;
-        Self { analyzer, database, with: None, outer: None, view: None, hints: &[], macro_depth: 0 }
+        Self {
+            analyzer,
+            database,
+            with: None,
+            outer: None,
+            view: None,
+            hints: &[],
+            macro_depth: 0,
+            target: None,
+            in_policy: false,
+            is_concealed: false,
+        }
     }
 
     pub fn settings(&self) -> &'f Settings {

@@ -5,6 +5,7 @@
 mod data_type;
 mod expr;
 mod frame;
+mod guard;
 mod insert;
 mod modify;
 pub mod plan;
@@ -27,6 +28,7 @@ use skep_types::HiveType;
 pub use data_type::hive_type;
 use expr::Block;
 use frame::Frame;
+pub use guard::{Clearance, Guard};
 use plan::build::{self, Ids};
 pub use plan::{Destination, Query, ResultColumn, Write};
 use query::Position;
@@ -62,6 +64,9 @@ pub trait History {
 /// Analyzes one statement.
 pub struct Analyzer<'a> {
     environment: Environment<'a>,
+    /// Only a confined user has one.
+    guard: Option<&'a dyn Guard>,
+    findings: guard::Findings,
     ids: Ids,
     tables: RefCell<HashMap<TableName, Arc<Table>>>,
     /// The replacements that turn a view's text into its expanded text, while one is being made.
@@ -79,6 +84,8 @@ impl<'a> Analyzer<'a> {
             edits: RefCell::default(),
             trace: None,
             history: None,
+            guard: None,
+            findings: guard::Findings::default(),
         }
     }
 
@@ -136,7 +143,7 @@ impl<'a> Analyzer<'a> {
         }
         let catalog = self.environment.catalog;
         let Some(table) = catalog.table(&full)?.map(Arc::new) else {
-            let known = catalog.table_names(&full.database).unwrap_or_default();
+            let known = self.with_visible(|catalog| catalog.table_names(&full.database)).unwrap_or_default();
             let error = Error::coded(codes::TABLE_NOT_FOUND, format_args!("'{}'", full.name)).at(name.span);
             return Err(error.suggest(&full.name, known.iter().map(|(name, _)| name.as_str())));
         };

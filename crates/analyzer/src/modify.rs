@@ -38,10 +38,14 @@ impl Analyzer<'_> {
         let changes_rows = statement.clauses.iter().any(|clause| !is_insert(clause));
         frame.check_target(&table, changes_rows).map_err(|error| error.at(name.span))?;
 
-        let mut block = Block::new(frame, frame.candidates(statement)?);
+        let mut block = Block::new(frame, Frame { target: Some(name.span), ..frame }.candidates(statement)?);
         let alias = statement.target.alias.as_ref().unwrap_or(&name.name);
         let target = |column: &str| -> Result<Typed> {
-            let found = block.scope.find(Some(TablePath { database: None, name: &alias.name }), column)?;
+            let found = block.scope.find_even_withheld(
+                Some(TablePath { database: None, name: &alias.name }),
+                column,
+                &|_| true,
+            )?;
             Ok(found.ok_or_else(|| Error::coded(codes::INVALID_COLUMN, column))?.value.clone())
         };
         let old = table.columns().map(|column| target(&column.name)).collect::<Result<Vec<_>>>()?;

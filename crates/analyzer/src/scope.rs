@@ -72,15 +72,28 @@ pub struct ScopeColumn {
     pub visibility: Visibility,
     /// In a traced statement, the number of the mention of the table or view whose column this is.
     pub mention: Option<usize>,
+    /// Why the user may not name it.
+    pub refusal: Option<Rc<Error>>,
 }
 
 impl ScopeColumn {
     pub fn new(name: &str, value: Typed) -> Self {
-        Self { name: name.to_owned(), table: None, value, visibility: Visibility::Everywhere, mention: None }
+        Self {
+            name: name.to_owned(),
+            table: None,
+            value,
+            visibility: Visibility::Everywhere,
+            mention: None,
+            refusal: None,
+        }
     }
 
     pub fn of(self, table: Option<Rc<Qualifier>>) -> Self {
         Self { table, ..self }
+    }
+
+    pub fn permitted(&self) -> Result<&Self> {
+        self.refusal.as_deref().map_or(Ok(self), |refusal| Err(refusal.clone()))
     }
 
     fn belongs_to(&self, path: TablePath) -> bool {
@@ -145,6 +158,16 @@ impl Scope {
     }
 
     pub fn find_among(
+        &self,
+        table: Option<TablePath>,
+        name: &str,
+        eligible: &dyn Fn(&ScopeColumn) -> bool,
+    ) -> Result<Option<&ScopeColumn>> {
+        self.find_even_withheld(table, name, eligible)?.map(ScopeColumn::permitted).transpose()
+    }
+
+    /// For a value that never reaches the user.
+    pub fn find_even_withheld(
         &self,
         table: Option<TablePath>,
         name: &str,

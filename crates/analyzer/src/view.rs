@@ -57,8 +57,8 @@ fn apply(text: &str, offset: usize, edits: Edits) -> String {
     expanded + text.get(copied..).unwrap_or_default()
 }
 
-impl Frame<'_> {
-    pub fn read_view(&self, view: &Table, text: &str) -> Result<Output> {
+impl<'f> Frame<'f> {
+    pub fn open_view(&self, view: &'f Table) -> Result<OpenView<'f>> {
         let mut open: Vec<_> = std::iter::successors(self.view, |open| open.parent).map(|open| open.name).collect();
         if open.contains(&&view.name) {
             open.reverse();
@@ -66,8 +66,18 @@ impl Frame<'_> {
             let cycle = cycle.join(" -> ");
             return Err(Error::semantic(format_args!("Recursive view {} detected (cycle: {cycle}).", view.name)));
         }
-        let open = OpenView { name: &view.name, parent: self.view };
-        let frame = Frame { database: &view.name.database, view: Some(&open), ..Frame::new(self.analyzer) };
+        Ok(OpenView { name: &view.name, table: view, parent: self.view })
+    }
+
+    pub fn read_view(&self, view: &Table, text: &str) -> Result<Output> {
+        let (open, Self { in_policy, is_concealed, .. }) = (self.open_view(view)?, *self);
+        let frame = Frame {
+            database: &view.name.database,
+            view: Some(&open),
+            in_policy,
+            is_concealed,
+            ..Frame::new(self.analyzer)
+        };
         let mut output = skep_syntax::parse_query(text)
             .and_then(|query| frame.query(&query, Position::Nested))
             .map_err(|error| error.without_span().note(format_args!("in the definition of view {}", view.name)))?;

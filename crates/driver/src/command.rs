@@ -79,17 +79,33 @@ pub fn words(text: &str) -> Vec<String> {
 impl Session {
     /// Runs a command whose variables are yet to be substituted. What it prints goes to `out`.
     pub fn command(&mut self, command: Command, arguments: &str, out: &mut dyn Write) -> Result<()> {
-        if command == Command::Set {
-            return self.set(arguments, out);
+        self.confirm_admin()?;
+        match command {
+            Command::Set => return self.set(arguments, out),
+            // Without -d, it only undoes the user's own `set`.
+            Command::Reset => {}
+            Command::Dfs | Command::Add | Command::List | Command::Delete => {
+                self.require_admin(format!("the command {command:?}").to_lowercase())?
+            }
         }
         let words = words(&self.config.substitute(arguments)?);
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match (command, words.as_slice()) {
-            (Command::Reset, ["-d", keys @ ..]) => self.config.reset(keys, true),
+            (Command::Reset, ["-d", keys @ ..]) => {
+                self.require_admin("reset -d")?;
+                self.config.reset(keys, true)
+            }
             (Command::Reset, keys) => self.config.reset(keys, false),
             (Command::Dfs, words) => dfs::run(words, self, out)?,
             (_, words) => resources::run(command, words, self, out)?,
         }
+        Ok(())
+    }
+
+    /// `set [namespace:]key=value`, if the user may.
+    pub fn set_value(&mut self, key: &str, value: &str) -> Result<()> {
+        self.confirm_admin()?;
+        self.config.set_checked(key, value)?.iter().for_each(|advice| self.warn(advice));
         Ok(())
     }
 
@@ -104,10 +120,7 @@ impl Session {
         };
         match assignment.map(|(key, value)| (key.trim(), value.trim())) {
             Some(("", _)) => return Err(Error::execution("set needs a name before the =")),
-            Some((key, value)) => {
-                let advice = self.config.set(key, value)?;
-                advice.iter().for_each(|advice| self.warn(advice));
-            }
+            Some((key, value)) => self.set_value(key, value)?,
             None => writeln!(out, "{}", self.config.show(arguments)?)?,
         }
         Ok(())

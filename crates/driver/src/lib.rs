@@ -1,5 +1,6 @@
 //! Sessions: a statement goes in, and its effects and rows come out.
 
+mod access;
 mod analysis;
 mod cache;
 mod command;
@@ -21,6 +22,7 @@ mod serving;
 mod session;
 mod transaction;
 
+pub use access::PERMISSION_DENIED;
 pub use analysis::{
     Analysis, ColumnLineage, Dependency, DependencyKind, Entity, Flow, KeyUse, Keyed, Read, Source, Wanted, Write,
     WriteKind,

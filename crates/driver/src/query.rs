@@ -16,8 +16,12 @@ pub(crate) fn run(statement: &ast::Query, session: &Session) -> Result<Outcome> 
     let analyzer = session.analyzer()?;
     let (query, tables) = (analyzer.query(statement)?, analyzer.tables());
     let context = session.job_context()?;
-    let key = cache::Key::new(statement, &query.plan, &tables, session);
-    let plan = materialized::rewrite(query.plan, &tables, &context, session)?;
+    let (key, plan) = if analyzer.conceals() {
+        (None, query.plan)
+    } else {
+        let key = cache::Key::new(statement, &query.plan, &tables, session);
+        (key, materialized::rewrite(query.plan, &tables, &context, session)?)
+    };
     let job = session.engine()?.prepare(plan, &context)?;
     session.announce_jobs(1);
     let messages = session.messages.clone();

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use skep_analyzer::{Analyzer, Environment, UserFunction};
 use skep_base::{Error, Result, Settings, settings};
-use skep_catalog::{Catalog, DEFAULT_DATABASE, RemoteOptions, SessionCatalog, SqliteCatalog, TableName, Transaction};
+use skep_catalog::{DEFAULT_DATABASE, RemoteOptions, SessionCatalog, SqliteCatalog, TableName, Transaction};
 use skep_engine::scan::Progress;
 use skep_engine::{Engine, JobContext};
 use skep_functions::Context;
@@ -19,7 +19,7 @@ use skep_syntax::ast::{Ddl, Show, Statement};
 use crate::query::{self, Prepared};
 use crate::resources::{self, Resource};
 use crate::transaction::{self, Explicit};
-use crate::{Config, Outcome, data, ddl, explain, functions, materialized};
+use crate::{Config, Outcome, access, data, ddl, explain, functions, materialized};
 
 /// Takes the lines that are meant for standard error.
 pub(crate) type Messages = Arc<dyn Fn(&str) + Send + Sync>;
@@ -84,6 +84,7 @@ impl Session {
     pub async fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
         self.started = SystemTime::now();
         self.query_id = self.next_query_id.take().unwrap_or_else(|| crate::new_query_id(self.user()));
+        access::admit(statement, self)?;
         transaction::execute(statement, self).await
     }
 
@@ -112,6 +113,7 @@ impl Session {
                 }
                 _ => ddl::run(statement, self).await,
             },
+            Statement::Access(statement) => access::run(statement, self),
             Statement::Function(statement) => functions::run(statement, self),
             Statement::Explain { mode, statement } => explain::run(*mode, statement, self).await,
             Statement::Prepare { name, query, parameters } => query::prepare(name, query, *parameters, self),
@@ -178,7 +180,8 @@ impl Session {
 
     pub(crate) fn analyzer(&self) -> Result<Analyzer<'_>> {
         let catalog = &**self.shared_catalog()?;
-        Ok(Analyzer::new(Environment { catalog, context: self.context(), functions: &self.functions }))
+        let analyzer = Analyzer::new(Environment { catalog, context: self.context(), functions: &self.functions });
+        Ok(analyzer.guarded((!self.is_admin()).then_some(self)))
     }
 
     pub(crate) fn engine(&self) -> Result<Arc<Engine>> {
@@ -222,6 +225,9 @@ impl Session {
 
     /// Reads a script from a local path or a URI.
     pub fn read_script(&self, path: &str) -> Result<Vec<u8>> {
+        if self.config.is_authenticated() {
+            self.require_admin("reading a script")?;
+        }
         if path.contains("://") || path.starts_with("file:") {
             return self.file_systems()?.read(&Location::parse(path)?);
         }
@@ -233,7 +239,7 @@ impl Session {
         const MOST_TABLES_TO_OPEN: usize = 200;
         let builtin = settings::all().map(|setting| setting.key).chain(skep_functions::names());
         let mut names: Vec<String> = builtin.map(str::to_owned).chain(self.functions.keys().cloned()).collect();
-        let Ok(catalog) = self.shared_catalog() else { return names };
+        let Ok(catalog) = self.visible_catalog() else { return names };
         names.extend(catalog.database_names().unwrap_or_default());
         let tables = catalog.table_names(&self.database).unwrap_or_default();
         for (table, _) in tables.iter().take(MOST_TABLES_TO_OPEN) {

@@ -16,6 +16,9 @@ const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :"
 const MISPLACED_GENERATOR: Code =
     Code::new(10081, "UDTF's are not supported outside the SELECT clause, nor nested in expressions");
 
+/// The functions that read a file of the user's choice.
+const READS_FILES: &[&str] = &["in_file"];
+
 /// A macro can be redefined in terms of itself.
 const MAX_MACRO_DEPTH: usize = 64;
 
@@ -85,6 +88,9 @@ impl Block<'_> {
             Callee::Builtin(name, Kind::Window) => Err(Error::coded(MISSING_OVER, name)),
             Callee::Builtin(_, Kind::Table) => Err(Error::coded(MISPLACED_GENERATOR, "")),
             Callee::Builtin(name, Kind::Scalar) => {
+                if READS_FILES.contains(&name.as_str()) {
+                    self.frame.require_admin(&format!("the function {name}"))?;
+                }
                 let args = self.plain_arguments(call)?;
                 self.frame.call(&name, args)
             }

@@ -85,6 +85,7 @@ impl Block<'_> {
 
     /// The value of a column of the FROM clause at this point of the block.
     pub fn value_of(&self, column: &ScopeColumn) -> Result<Typed> {
+        column.permitted()?;
         self.grouping.as_ref().map_or_else(|| Ok(column.value.clone()), |grouping| grouping.column(column))
     }
 
@@ -111,6 +112,7 @@ impl Block<'_> {
                 return Err(invalid(&"it matches no column"));
             }
         }
+        columns.iter().try_for_each(|column| column.permitted().map(drop)).map_err(|error| error.at(expr.span))?;
         self.frame.expand(expr.span, || columns.iter().map(quote_column).collect::<Vec<_>>().join(", "));
         columns.iter().for_each(|column| self.frame.note_column(column));
         Ok(Some(columns))
@@ -118,6 +120,7 @@ impl Block<'_> {
 
     fn is_pattern(&self, name: &Ident) -> bool {
         name.name.contains(|c: char| !c.is_alphanumeric() && c != '_')
+            && self.frame.view.is_none()
             && self.frame.settings().text("hive.support.quoted.identifiers").eq_ignore_ascii_case("none")
     }
 }

@@ -1,8 +1,8 @@
 //! What the analyzer hands on: DataFusion's logical plans, with a few nodes of our own.
 //!
 //! A plan is made of `TableScan`, `Values`, `EmptyRelation`, `Projection`, `Filter`, `Join`, `Aggregate`, `Window`,
-//! `Sort`, `Limit`, `Union`, `Unnest` and the extension nodes [`Distribute`], [`Shared`] and [`Transform`].
-//! It holds no subquery expression, grouping set or implicit cast.
+//! `Sort`, `Limit`, `Union`, `Unnest` and the extension nodes [`Barrier`], [`Distribute`], [`Shared`] and
+//! [`Transform`]. It holds no subquery expression, grouping set or implicit cast.
 //!
 //! Every column has a name of its own, such as `key#3`, without a qualifier. A name keeps its meaning from where it is
 //! made to the top of the plan, so an expression can move without being rewritten. The branches of a union all give
@@ -24,9 +24,9 @@ use skep_syntax::ast;
 use skep_types::HiveType;
 
 pub use hints::{JoinHints, JoinSide};
-pub use nodes::{Distribute, ScriptFormat, Shared, Transform, extension};
+pub use nodes::{Barrier, Distribute, ScriptFormat, Shared, Transform, extension};
 pub use rename::{with_fresh_names, with_names};
-pub use table::{FETCH_DELETED_ROWS, HiveTable, Sample, ScanColumn, ScanRole, VirtualColumn};
+pub use table::{CONCEALED, FETCH_DELETED_ROWS, HiveTable, Sample, ScanColumn, ScanRole, VirtualColumn};
 
 /// A plan and what its columns are to the user.
 #[derive(Clone, Debug)]

@@ -17,6 +17,12 @@ pub fn extension<T: 'static>(plan: &LogicalPlan) -> Option<&T> {
     }
 }
 
+/// The rows of `input`, below which lie rows that the user may not see. No expression that can fail may move past it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash)]
+pub struct Barrier {
+    pub input: LogicalPlan,
+}
+
 /// DISTRIBUTE BY and SORT BY: rows with equal `keys` meet in one partition, and each partition is in `order`.
 ///
 /// One partition in total order always satisfies it. The order must reach the writer, script or aggregate above.
@@ -59,6 +65,32 @@ pub struct ScriptFormat {
     pub properties: Properties,
     /// The class of a RECORDWRITER or RECORDREADER clause.
     pub record_class: Option<String>,
+}
+
+impl UserDefinedLogicalNodeCore for Barrier {
+    fn name(&self) -> &str {
+        "Barrier"
+    }
+
+    fn inputs(&self) -> Vec<&LogicalPlan> {
+        vec![&self.input]
+    }
+
+    fn schema(&self) -> &DFSchemaRef {
+        self.input.schema()
+    }
+
+    fn expressions(&self) -> Vec<Expr> {
+        Vec::new()
+    }
+
+    fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Barrier")
+    }
+
+    fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
+        Ok(Self { input: inputs.swap_remove(0) })
+    }
 }
 
 impl UserDefinedLogicalNodeCore for Distribute {

@@ -12,6 +12,9 @@ use super::JoinHints;
 /// The table property by which a scan of a transactional table gives its deleted rows too.
 pub const FETCH_DELETED_ROWS: &str = "acid.fetch.deleted.rows";
 
+/// The table property by which a scan keeps quiet about the cells and files that it fails to read.
+pub const CONCEALED: &str = "skep.concealed";
+
 /// The scan's `projection` indexes [`Self::columns`], and its `projected_schema` has their ids as names.
 ///
 /// A scan must apply its `filters` exactly. They may use columns that are not projected, and are in no useful order.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use datafusion_expr::LogicalPlan;
 use skep_base::{Code, Error, Result};
-use skep_catalog::{information_schema, query_history};
+use skep_catalog::{Table, information_schema, query_history};
 use skep_syntax::ast::{self, Ident, RelationKind};
 
 use super::Position;
@@ -81,19 +81,33 @@ impl Frame<'_> {
             database: Some(table.name.database.clone()),
             name: table.name.name.clone(),
         });
-        if self.keeps(&table) {
-            return self.scan(table, qualifier, source);
+        let relation = self.mention(&table, self.cleared(table.clone(), qualifier, source)?);
+        self.sample_rows(relation, source.sample.as_ref(), Some(&*table).filter(|table| !table.is_view()))
+    }
+
+    /// All that a table or a view holds, or the files of it that a sample chooses.
+    pub fn contents(
+        &self,
+        table: Arc<Table>,
+        qualifier: Qualifier,
+        sample: Option<&ast::Sample>,
+        properties: &[ast::Property],
+    ) -> Result<Relation> {
+        if !table.is_view() || self.keeps(&table) {
+            return self.scan(table, qualifier, sample, properties);
         }
-        let listed = match self.analyzer.history.filter(|_| query_history::is(&table)) {
-            Some(history) => Some(history.rows(&table)?),
-            None => information_schema::rows(&table, self.analyzer.environment.catalog)?,
+        let output = match &table.view {
+            Some(text) => self.read_view(&table, &text.expanded)?,
+            None => {
+                let rows = match self.analyzer.history.filter(|_| query_history::is(&table)) {
+                    Some(history) => Some(history.rows(&table)?),
+                    None => self.analyzer.with_visible(|catalog| information_schema::rows(&table, catalog))?,
+                };
+                let textless = || Error::semantic(format_args!("The view {} has no query", table.name));
+                self.listed_rows(&table.storage.columns, rows.ok_or_else(textless)?)?
+            }
         };
-        let output = match (listed, &table.view) {
-            (Some(rows), _) => self.listed_rows(&table.storage.columns, rows)?,
-            (None, Some(text)) if table.is_view() => self.read_view(&table, &text.expanded)?,
-            (None, _) => return self.scan(table, qualifier, source),
-        };
-        self.sample_rows(self.mention(&table, output.into_relation(Some(qualifier))), source.sample.as_ref(), None)
+        Ok(output.into_relation(Some(qualifier)))
     }
 
     /// The WITH query of this name. Within itself, the name means whatever it means further out.

@@ -10,16 +10,23 @@ use skep_syntax::ast;
 
 use crate::expr::Block;
 use crate::frame::Frame;
-use crate::plan::{HiveTable, Sample, ScanColumn, ScanRole, VirtualColumn, build};
+use crate::plan::{CONCEALED, HiveTable, Sample, ScanColumn, ScanRole, VirtualColumn, build};
 use crate::scope::{Qualifier, Relation, Scope, ScopeColumn, Visibility};
 
 const NOT_BUCKETED: Code = Code::new(10060, "Sampling expression needed for non-bucketed table");
 const NO_SUCH_BUCKET: Code = Code::new(10061, "Numerator should not be bigger than denominator in sample clause");
 
 impl Frame<'_> {
-    pub fn scan(&self, mut table: Arc<Table>, qualifier: Qualifier, source: &ast::TableSource) -> Result<Relation> {
-        for property in &source.properties {
-            Arc::make_mut(&mut table).properties.insert(property.key.clone(), property.value.clone());
+    pub fn scan(
+        &self,
+        mut table: Arc<Table>,
+        qualifier: Qualifier,
+        sample: Option<&ast::Sample>,
+        properties: &[ast::Property],
+    ) -> Result<Relation> {
+        let properties = properties.iter().map(|property| (property.key.as_str(), property.value.as_str()));
+        for (key, value) in properties.chain(self.is_concealed.then_some((CONCEALED, "true"))) {
+            Arc::make_mut(&mut table).properties.insert(key.to_owned(), value.to_owned());
         }
         let data = table.storage.columns.iter().enumerate().map(|(index, it)| (it, ScanRole::Data(index)));
         let partition = table.partition_columns.iter().enumerate().map(|(index, it)| (it, ScanRole::Partition(index)));
@@ -42,10 +49,8 @@ impl Frame<'_> {
             visible.push(ScopeColumn { visibility, ..column });
             scanned.push(ScanColumn { id, ty, role });
         }
-        let files = source.sample.as_ref().and_then(|sample| sampled_files(sample, &table));
-        let relation =
-            Relation { plan: build::scan(HiveTable::new(table.clone(), scanned, files))?, scope: Scope::new(visible) };
-        self.sample_rows(self.mention(&table, relation), source.sample.as_ref(), Some(&table))
+        let files = sample.and_then(|sample| sampled_files(sample, &table));
+        Ok(Relation { plan: build::scan(HiveTable::new(table.clone(), scanned, files))?, scope: Scope::new(visible) })
     }
 
     /// The part of a sample that is decided row by row. `table` is `None` for a view or a WITH query.

@@ -1,5 +1,6 @@
 //! What a metastore holds. Names of databases, tables and columns are in lower case.
 
+mod access;
 mod constraint;
 mod database;
 mod statistics;
@@ -10,6 +11,7 @@ mod writes;
 use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use access::*;
 pub use constraint::{Constraint, ConstraintKind};
 pub use database::{DEFAULT_DATABASE, Database, Function, Owner, OwnerKind};
 pub use statistics::ColumnStatistics;

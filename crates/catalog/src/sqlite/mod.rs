@@ -1,5 +1,6 @@
 //! The embedded metastore: one SQLite file that many processes may use at once.
 
+mod access;
 mod databases;
 mod partitions;
 mod schema;

@@ -64,6 +64,14 @@ const MIGRATIONS: &[&str] = &[
     CREATE TABLE compactions (id INTEGER PRIMARY KEY, transaction_id INTEGER NOT NULL UNIQUE, body TEXT NOT NULL);
 "#,
     r#"CREATE INDEX materialized_views ON tables (database, name) WHERE kind = '"MaterializedView"';"#,
+    r#"
+    CREATE TABLE general_rules (body TEXT NOT NULL);
+    INSERT INTO general_rules VALUES ('{"roles":{"admin":[],"public":[]},"uris":{}}');
+    -- By name, as the table may be a remote metastore's.
+    CREATE TABLE table_rules (
+        database TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (database, name)
+    ) WITHOUT ROWID;
+"#,
 ];
 
 /// How long to wait for another process's transaction.

@@ -3,7 +3,7 @@ use serde_json::to_string;
 use skep_base::{Error, codes};
 
 use super::transactions::sequences;
-use super::{Stored, bodies, databases, execute};
+use super::{Stored, access, bodies, databases, execute};
 use crate::{Constraint, ConstraintKind, Properties, Table, TableKind, TableName};
 
 pub fn names(db: &Connection, database: &str) -> Stored<Vec<(String, TableKind)>> {
@@ -44,6 +44,7 @@ pub fn alter(db: &Connection, name: &TableName, table: &Table) -> Stored<()> {
     {
         sequences::follow(db, &before.storage.location, &table.storage.location)?;
     }
+    access::follow(db, name, Some(table))?;
     if *name == table.name {
         return store(db, Some(id(db, name)?), table);
     }
@@ -77,6 +78,7 @@ pub fn remove(db: &Connection, name: &TableName) -> Stored<()> {
     if let Some(table) = get(db, name)? {
         sequences::forget(db, &table.storage.location)?;
     }
+    access::follow(db, name, None)?;
     execute(db, "DELETE FROM column_statistics WHERE table_id = ?", [id])?;
     execute(db, "DELETE FROM partitions WHERE table_id = ?", [id])?;
     execute(db, "DELETE FROM layouts WHERE table_id = ?", [id])?;

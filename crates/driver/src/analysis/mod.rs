@@ -41,6 +41,8 @@ pub struct Analysis {
     /// The commands that TRANSFORM runs, in views too.
     pub programs: Vec<String>,
     pub lineage: Vec<Flow>,
+    /// Whether it reads what a policy or another's view hides from the user.
+    pub conceals: bool,
 }
 
 /// The rows of one query, and where they go.
@@ -123,7 +125,7 @@ impl Builder<'_> {
             Statement::Ddl(ddl) => self.ddl(ddl),
             Statement::Function(function) => self.function(function),
             Statement::Explain { statement, .. } => self.statement(statement),
-            Statement::Transaction(_) | Statement::Prepare { .. } => Ok(()),
+            Statement::Transaction(_) | Statement::Access(_) | Statement::Prepare { .. } => Ok(()),
         }
     }
 
@@ -158,6 +160,7 @@ impl Builder<'_> {
             writes: self.writes.into_iter().map(|((entity, kind), table)| Write { entity, table, kind }).collect(),
             programs: names.programs,
             lineage: self.lineage,
+            conceals: self.analyzer.conceals(),
         }
     }
 }

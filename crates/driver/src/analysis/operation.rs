@@ -1,8 +1,8 @@
 //! Hive's names for the kinds of statement.
 
 use skep_syntax::ast::{
-    AlterAction, AlterDatabase, AlterTable, Ddl, Describe, FunctionStatement, MaterializedView, Show, Statement,
-    TransactionStatement,
+    Access, AlterAction, AlterDatabase, AlterTable, Ddl, Describe, FunctionStatement, MaterializedView, Show,
+    Statement, TransactionStatement,
 };
 
 pub(crate) fn name(statement: &Statement) -> &'static str {
@@ -16,6 +16,7 @@ pub(crate) fn name(statement: &Statement) -> &'static str {
         Statement::Export(_) => "EXPORT",
         Statement::Import(_) => "IMPORT",
         Statement::Ddl(statement) => ddl(statement),
+        Statement::Access(statement) => access(statement),
         Statement::MaterializedView(statement) => match statement {
             MaterializedView::Create(_) => "CREATE_MATERIALIZED_VIEW",
             MaterializedView::Rebuild(_) => "ALTER_MATERIALIZED_VIEW_REBUILD",
@@ -40,6 +41,25 @@ pub(crate) fn name(statement: &Statement) -> &'static str {
             TransactionStatement::ShowLocks(_) => "SHOWLOCKS",
             TransactionStatement::ShowCompactions { .. } => "SHOW COMPACTIONS",
         },
+    }
+}
+
+fn access(statement: &Access) -> &'static str {
+    match statement {
+        Access::CreateRole(_) => "CREATEROLE",
+        Access::DropRole(_) => "DROPROLE",
+        Access::SetRole(_) => "SET_ROLE",
+        Access::GrantRoles(_) => "GRANT_ROLE",
+        Access::RevokeRoles(_) => "REVOKE_ROLE",
+        Access::Grant(_) => "GRANT_PRIVILEGE",
+        Access::Revoke(_) => "REVOKE_PRIVILEGE",
+        Access::CreatePolicy(_) => "CREATE_POLICY",
+        Access::DropPolicy { .. } => "DROP_POLICY",
+        Access::ShowRoles | Access::ShowCurrentRoles => "SHOW_ROLES",
+        Access::ShowRoleGrant(_) => "SHOW_ROLE_GRANT",
+        Access::ShowPrincipals(_) => "SHOW_ROLE_PRINCIPALS",
+        Access::ShowGrant { .. } => "SHOW_GRANT",
+        Access::ShowPolicies(_) => "SHOW_POLICIES",
     }
 }
 

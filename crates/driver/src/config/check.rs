@@ -4,13 +4,10 @@ use skep_base::settings::{self, Kind, parse_size};
 use skep_base::{Error, Result, nearest};
 use skep_types::Zone;
 
-/// Switches that do more than tune Hive's runtime, and that skep doesn't have.
-const ABSENT: &[&str] = &["hive.security.authorization.enabled"];
-
 /// Refuses a value that a known setting can't take, and returns any advice.
 /// Unknown keys are fine: they tune a cluster, or hold a script's own values.
 pub(super) fn setting(key: &str, value: &str) -> Result<Option<String>> {
-    let Some(setting) = settings::known(key) else { return Ok(advice_on_unknown(key, value)) };
+    let Some(setting) = settings::known(key) else { return Ok(advice_on_unknown(key)) };
     let is_one_of = |choices: &[&str]| choices.iter().any(|choice| choice.eq_ignore_ascii_case(value));
     let is_number = value.parse::<i64>().is_ok();
     let expected = match setting.kind {
@@ -29,10 +26,7 @@ pub(super) fn setting(key: &str, value: &str) -> Result<Option<String>> {
     Err(Error::execution(format_args!("'SET {key}={value}' FAILED because {key} expects {expected}")))
 }
 
-fn advice_on_unknown(key: &str, value: &str) -> Option<String> {
-    if ABSENT.contains(&key) && value.eq_ignore_ascii_case("true") {
-        return Some(format!("{key} has no effect: skep doesn't have this feature"));
-    }
+fn advice_on_unknown(key: &str) -> Option<String> {
     match nearest(key, settings::all().map(|setting| setting.key)) {
         Some(known) => Some(format!("{key} is not a setting of skep's; did you mean {known}?")),
         None if key.starts_with("skep.") && !key.starts_with("skep.function.") => {

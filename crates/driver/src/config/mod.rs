@@ -1,6 +1,7 @@
 //! A session's settings and variables, and the `set` and `reset` commands.
 
 mod check;
+mod identity;
 mod site;
 
 use std::borrow::Cow;
@@ -9,6 +10,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result, Settings, settings};
+
+use identity::Identity;
+pub(crate) use identity::{ADMIN_USER, Roles};
 
 const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
 
@@ -29,6 +33,7 @@ pub struct Config {
     variables: BTreeMap<String, String>,
     /// Stands in for Java's system properties.
     system: BTreeMap<String, String>,
+    identity: Identity,
 }
 
 impl Config {
@@ -44,6 +49,7 @@ impl Config {
             settings: Settings::new(),
             variables: BTreeMap::new(),
             system: system_properties(),
+            identity: Identity::default(),
         };
         config.site.set(WAREHOUSE, config.home.join("warehouse").to_string_lossy());
         let properties = site::properties(&config.home)?;
@@ -68,10 +74,6 @@ impl Config {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    pub fn user(&self) -> &str {
-        &self.system["user.name"]
     }
 
     /// `--hivevar`
@@ -103,6 +105,12 @@ impl Config {
         Ok(None)
     }
 
+    /// Like [`Self::set`], for a key that the session's user has chosen.
+    pub(crate) fn set_checked(&mut self, key: &str, value: &str) -> Result<Option<String>> {
+        self.check_may_set(key)?;
+        self.set(key, value)
+    }
+
     /// `reset [-d] [key...]`. Without keys it leaves alone what users keep their own values in.
     pub(crate) fn reset(&mut self, keys: &[&str], to_default: bool) {
         let is_setting = |key: &&str| {
@@ -126,7 +134,8 @@ impl Config {
 
     /// What `set name` prints.
     pub(crate) fn show(&self, name: &str) -> Result<String> {
-        if self.is_secret(name) {
+        let is_unset = !name.contains(':') && self.settings.get(name).is_none();
+        if self.is_secret(name) || !(is_unset || self.may_read(name)) {
             return Ok(format!("{name} is a hidden config"));
         }
         let kind = match name.split_once(':') {
@@ -145,7 +154,9 @@ impl Config {
 
     /// What a bare `set` prints.
     pub(crate) fn show_all(&self) -> impl Iterator<Item = String> {
-        self.entries().filter(|(name, _)| !self.is_secret(name)).map(|(name, value)| format!("{name}={value}"))
+        self.entries()
+            .filter(|(name, _)| !self.is_secret(name) && self.may_read(name))
+            .map(|(name, value)| format!("{name}={value}"))
     }
 
     /// The settings and variables in order, then the environment, then the system properties.
@@ -172,6 +183,7 @@ impl Config {
 
     fn lookup(&self, name: &str) -> Option<String> {
         match name.split_once(':') {
+            Some(_) if !self.may_read(name) => None,
             Some(("hivevar", name)) => self.variables.get(name).cloned(),
             Some(("hiveconf" | "metaconf", key)) => self.settings.get(key).map(str::to_owned),
             Some(("system", name)) => self.system.get(name).cloned(),

@@ -21,7 +21,7 @@ use skep_storage::{Location, Lock, LockMode};
 pub(crate) use analyze::{analyze, check_analyze};
 pub(crate) use commit::statistics;
 pub(crate) use compact::{compact, tidy};
-pub(crate) use export::{export, import, imported_name};
+pub(crate) use export::{export, import, imported_name, read_description};
 pub(crate) use insert::{create_table_as, insert};
 pub(crate) use load::load;
 pub(crate) use modify::modify;

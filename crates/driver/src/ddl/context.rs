@@ -22,6 +22,11 @@ impl<'a> Context<'a> {
         Ok(Self { session, settings: session.settings(), catalog, files: session.file_systems()? })
     }
 
+    /// With only what the user may know of the catalog.
+    pub fn visible(self) -> Result<Self> {
+        Ok(Self { catalog: self.session.visible_catalog()?, ..self })
+    }
+
     pub fn database_name<'n>(&'n self, name: Option<&'n Ident>) -> &'n str {
         name.map_or(self.session.database(), |name| &name.name)
     }

@@ -18,7 +18,7 @@ pub(super) fn create(create: &CreateDatabase, cx: &Context) -> Result<()> {
     }
     let location = match &create.location {
         Some(location) => cx.files.resolve(location)?,
-        None => folders::warehouse(cx)?.join(&format!("{}.db", folders::folder_name(name))),
+        None => folders::of_new_database(name, cx)?,
     };
     let managed_location = create.managed_location.as_deref().map(|location| cx.files.resolve(location)).transpose()?;
     cx.files.create_folder(&location)?;

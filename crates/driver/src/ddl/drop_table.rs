@@ -1,8 +1,8 @@
 //! DROP TABLE and DROP VIEW.
 
 use skep_base::{Error, Result, codes};
-use skep_catalog::{PartitionFilter, Table};
-use skep_storage::{Location, LockMode};
+use skep_catalog::Table;
+use skep_storage::LockMode;
 use skep_syntax::ast::ObjectName;
 
 use super::{Context, folders};
@@ -46,11 +46,11 @@ fn find(name: &ObjectName, if_exists: bool, cx: &Context) -> Result<Option<Table
 /// Forgets a table and discards the files that it owns.
 pub(crate) fn remove(table: &Table, purge: bool, cx: &Context) -> Result<()> {
     if !table.owns_files() && !folders::is_scratch(table, cx)? {
-        cache::forget(&table.name, cx.session);
-        return cx.catalog.drop_table(&table.name);
+        return forget(table, cx);
     }
     let (table, _lock) = cx.lock(&table.name, LockMode::Exclusive)?;
-    let owned = owned_folders(&table, cx)?;
+    let mut owned = folders::of_table(&table, cx)?;
+    owned.truncate(if table.owns_files() { owned.len() } else { 1 });
     for folder in &owned {
         cx.files.check_removable(folder).map_err(|error| {
             error.note(format_args!(
@@ -60,26 +60,17 @@ pub(crate) fn remove(table: &Table, purge: bool, cx: &Context) -> Result<()> {
         })?;
     }
     let disposal = folders::disposal(&table, purge, cx)?;
-    cx.catalog.drop_table(&table.name)?;
-    cache::forget(&table.name, cx.session);
+    forget(&table, cx)?;
     if table.temporary && table.is_transactional() {
         cx.session.metastore.forget_writes(&table)?;
     }
     owned.iter().try_for_each(|folder| cx.files.discard(folder, disposal))
 }
 
-/// The table's folder, and those of its partitions that lie elsewhere.
-fn owned_folders(table: &Table, cx: &Context) -> Result<Vec<Location>> {
-    let mut folders = vec![Location::parse(&table.storage.location)?];
-    if table.is_partitioned() && table.owns_files() {
-        for partition in cx.catalog.partitions(table, &PartitionFilter::all())? {
-            let folder = Location::parse(&partition.storage.location)?;
-            if !folder.starts_with(&folders[0]) {
-                folders.push(folder);
-            }
-        }
-    }
-    Ok(folders)
+fn forget(table: &Table, cx: &Context) -> Result<()> {
+    cx.catalog.drop_table(&table.name)?;
+    cache::forget(&table.name, cx.session);
+    cx.session.move_rules(table, None)
 }
 
 /// Drops them all, though one may fail, and reports the first failure.

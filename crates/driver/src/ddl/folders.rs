@@ -1,7 +1,7 @@
 //! Where tables' folders go, and which of them a statement may remove.
 
 use skep_base::{Error, Result};
-use skep_catalog::{Database, Table, TableName, property};
+use skep_catalog::{Database, PartitionFilter, Table, TableName, property};
 use skep_storage::{Disposal, Location};
 
 use super::Context;
@@ -9,12 +9,31 @@ use super::Context;
 /// The folder in `$SKEP_HOME` for temporary tables.
 const SCRATCH: &str = "scratch";
 
-pub(super) fn warehouse(cx: &Context) -> Result<Location> {
+pub(crate) fn warehouse(cx: &Context) -> Result<Location> {
     cx.files.resolve(cx.settings.text("hive.metastore.warehouse.dir"))
 }
 
 pub(super) fn of_database(database: &Database, cx: &Context) -> Result<Location> {
     database.location.as_deref().map_or_else(|| warehouse(cx), Location::parse)
+}
+
+/// The folder of a database that is created without LOCATION.
+pub(crate) fn of_new_database(name: &str, cx: &Context) -> Result<Location> {
+    Ok(warehouse(cx)?.join(&format!("{}.db", folder_name(name))))
+}
+
+/// The table's folder, and those of its partitions that lie elsewhere.
+pub(crate) fn of_table(table: &Table, cx: &Context) -> Result<Vec<Location>> {
+    let mut folders = vec![Location::parse(&table.storage.location)?];
+    if table.is_partitioned() {
+        for partition in cx.catalog.partitions(table, &PartitionFilter::all())? {
+            let folder = Location::parse(&partition.storage.location)?;
+            if !folder.starts_with(&folders[0]) {
+                folders.push(folder);
+            }
+        }
+    }
+    Ok(folders)
 }
 
 /// The folder of a table that has no LOCATION.
@@ -41,7 +60,7 @@ pub(super) fn is_scratch(table: &Table, cx: &Context) -> Result<bool> {
 }
 
 /// As in Hive, a character that is no letter, digit or `_` becomes its number between dashes.
-pub(super) fn folder_name(name: &str) -> String {
+fn folder_name(name: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || c == '_';
     name.chars().map(|c| if plain(c) { c.to_string() } else { format!("-{}-", c as u32) }).collect()
 }

@@ -25,8 +25,8 @@ pub(crate) use drop_table::drop_temporary_tables;
 pub(crate) async fn run(statement: &Ddl, session: &mut Session) -> Result<Outcome> {
     let cx = Context::new(session)?;
     match statement {
-        Ddl::Show(show) => return show::run(show, &cx),
-        Ddl::Describe(describe) => return describe::run(describe, &cx),
+        Ddl::Show(show) => return show::run(show, &cx.visible()?),
+        Ddl::Describe(describe) => return describe::run(describe, &cx.visible()?),
         Ddl::Msck(msck) => return partition::repair::run(msck, &cx),
         Ddl::CreateTable(create) if create.query.is_some() => return data::create_table_as(create, session).await,
         Ddl::CreateTable(create) => create_table::run(create, &cx)?,

@@ -128,6 +128,7 @@ impl<'a> Planner<'a> {
             LogicalPlan::Window(window) => self.window(window, demand, None),
             LogicalPlan::Sort(sort) => self.sort(sort, demand),
             LogicalPlan::Limit(limit) => self.limit(limit, demand),
+            _ if let Some(barrier) = extension::<logical::Barrier>(plan) => self.plan(&barrier.input, demand),
             _ if let Some(distribute) = extension::<logical::Distribute>(plan) => self.distribute(distribute, demand),
             _ if let Some(shared) = extension::<logical::Shared>(plan) => self.shared(shared, demand),
             _ if let Some(transform) = extension::<logical::Transform>(plan) => self.transform(transform, demand),

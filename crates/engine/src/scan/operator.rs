@@ -74,8 +74,9 @@ impl Scan {
             let work = self.work()?;
             while let Some(split) = next(work) {
                 let bytes = split.range.end - split.range.start;
-                for batch in self.reader.open(split, work.predicate.as_ref()).map_err(to_datafusion)? {
-                    out.send(batch.map_err(to_datafusion)?).await;
+                let failed = |error| to_datafusion(self.reader.disclosed(error));
+                for batch in self.reader.open(split, work.predicate.as_ref()).map_err(failed)? {
+                    out.send(batch.map_err(failed)?).await;
                 }
                 self.progress.done.fetch_add(bytes, Relaxed);
                 // A filter that drops every row must not keep the job from being cancelled.

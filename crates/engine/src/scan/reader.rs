@@ -10,7 +10,7 @@ use arrow::compute::filter_record_batch;
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{Expr, TableScan};
-use skep_analyzer::plan::{FETCH_DELETED_ROWS, HiveTable, ScanColumn, ScanRole, VirtualColumn, build};
+use skep_analyzer::plan::{CONCEALED, FETCH_DELETED_ROWS, HiveTable, ScanColumn, ScanRole, VirtualColumn, build};
 use skep_base::{Error, Result};
 use skep_formats::orc::events::RowIdentity;
 use skep_formats::{BATCH_ROWS, Batches, Predicate, ReadRequest, SortOrder, Wanted};
@@ -86,7 +86,7 @@ impl Reader {
         let mut request = request_for(table, &columns);
         let in_file = request.columns.len() + request.virtual_columns.len();
         request.output = Some(output.iter().copied().filter(|column| *column < in_file).collect());
-        request.misfits = context.misfits.clone();
+        request.misfits = if table.table.flag(CONCEALED) { Arc::default() } else { context.misfits.clone() };
         if by_columns.is_empty() && volatile.is_empty() {
             request.batch_rows = scan.fetch.unwrap_or(BATCH_ROWS).clamp(1, BATCH_ROWS);
         }
@@ -158,6 +158,14 @@ impl Reader {
         let reader = Arc::clone(self);
         let mut constants: Vec<_> = constants.into_iter().map(|value| Constant { value, repeated: None }).collect();
         Ok(Box::new(layout.format.open(&input, request)?.map(move |read| reader.complete(&read?, &mut constants))))
+    }
+
+    /// A failure to read may quote a row, or name a partition, that the user may not see.
+    pub fn disclosed(&self, error: Error) -> Error {
+        if !self.table.table.flag(CONCEALED) {
+            return error;
+        }
+        Error::execution("A table that is hidden in part could not be read").note("an admin's query will show why")
     }
 
     /// Most scans of a transactional table have no need to know which row is which.

@@ -1,5 +1,6 @@
 //! The syntax tree: plain owned data with public fields. `Display` prints queries, expressions and types as HiveQL.
 
+mod access;
 mod alter;
 mod data;
 mod ddl;
@@ -13,6 +14,7 @@ mod transaction;
 mod types;
 mod visit;
 
+pub use access::*;
 pub use alter::*;
 pub use data::*;
 pub use ddl::*;

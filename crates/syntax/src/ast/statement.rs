@@ -1,8 +1,8 @@
 //! Whole statements.
 
 use super::{
-    Analyze, DataType, Ddl, Execute, Export, Expr, Ident, Import, Insert, Load, MaterializedView, Modify, ObjectName,
-    Query, TransactionStatement,
+    Access, Analyze, DataType, Ddl, Execute, Export, Expr, Ident, Import, Insert, Load, MaterializedView, Modify,
+    ObjectName, Query, TransactionStatement,
 };
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub enum Statement {
     Export(Box<Export>),
     Import(Box<Import>),
     Ddl(Box<Ddl>),
+    Access(Access),
     Function(Box<FunctionStatement>),
     Explain {
         mode: ExplainMode,

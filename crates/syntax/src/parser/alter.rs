@@ -48,7 +48,7 @@ fn database_action(p: &mut Parser) -> Result<AlterDatabase> {
 }
 
 /// `USER | ROLE | GROUP name`
-fn principal(p: &mut Parser) -> Result<Principal> {
+pub fn principal(p: &mut Parser) -> Result<Principal> {
     let kinds = [("user", PrincipalKind::User), ("role", PrincipalKind::Role), ("group", PrincipalKind::Group)];
     Ok(Principal {
         kind: p.choice(&kinds).ok_or_else(|| p.expected("USER, ROLE or GROUP"))?,

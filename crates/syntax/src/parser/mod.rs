@@ -1,5 +1,6 @@
 //! A recursive-descent parser: a function per production, a file per family of them.
 
+mod access;
 mod alter;
 mod call;
 mod clauses;

@@ -6,7 +6,7 @@ use super::clauses::{optional_partition, partition_filter};
 use super::cursor::Parser;
 use super::expr::expr;
 use super::query::query;
-use super::{alter, create, data, materialized, show, transaction};
+use super::{access, alter, create, data, materialized, show, transaction};
 use crate::ast::{Ddl, Execute, ExplainMode, FunctionStatement, Msck, Statement, TransactionStatement};
 
 type Production = fn(&mut Parser) -> Result<Statement>;
@@ -15,8 +15,6 @@ type Production = fn(&mut Parser) -> Result<Statement>;
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
     "set autocommit", "abort compactions", "lock", "unlock",
-    "grant", "revoke", "create role", "drop role", "set role", "show grant", "show role", "show roles",
-    "show current roles", "show principals",
     "create index", "alter index", "drop index", "show index", "show indexes",
     "create scheduled query", "alter scheduled query", "drop scheduled query",
     "create connector", "alter connector", "drop connector", "show connectors", "create remote database",
@@ -31,6 +29,8 @@ pub fn statement(p: &mut Parser) -> Result<Statement> {
         return Ok(Statement::Insert(Box::new(data::insert(p)?)));
     } else if p.at_any(&["select", "with", "from", "values", "(", "map", "reduce"]) {
         return Ok(Statement::Query(Box::new(query(p)?)));
+    } else if let Some(statement) = access::statement(p)? {
+        return Ok(Statement::Access(statement));
     }
     let productions: &[(&str, Production)] = &[
         ("create materialized view", materialized::create),

@@ -1,5 +1,6 @@
 //! The settings that change what skep does, a file per area. Defaults, checks and the manual derive from here.
 
+mod access;
 mod catalog;
 mod engine;
 mod formats;
@@ -66,6 +67,7 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         reuse::SETTINGS,
         hooks::SETTINGS,
         server::SETTINGS,
+        access::SETTINGS,
     ];
     areas.into_iter().flatten()
 }

@@ -107,7 +107,7 @@ pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<
     Ok(Outcome::none())
 }
 
-fn read_description(root: &Location, cx: &Context) -> Result<(Table, Vec<Partition>)> {
+pub(crate) fn read_description(root: &Location, cx: &Context) -> Result<(Table, Vec<Partition>)> {
     let description = root.join(METADATA);
     if !cx.files.exists(&description)? {
         return Err(Error::coded(INVALID_PATH, format_args!("{root}: it holds no export")));

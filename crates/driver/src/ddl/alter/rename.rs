@@ -28,11 +28,12 @@ pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> 
         table.storage.location = to.to_string();
         moves.push((from, to));
     }
-    table.name = new_name.clone();
+    let before = std::mem::replace(&mut table.name, new_name.clone());
     define::touch(&mut table.properties);
     let changes = [
-        Change::AlterTable { name: old_name, table: table.into() },
+        Change::AlterTable { name: old_name, table: table.clone().into() },
         Change::PutPartitions { table: new_name, partitions },
     ];
-    folders::move_then(&moves, cx, || cx.catalog.apply(&changes))
+    folders::move_then(&moves, cx, || cx.catalog.apply(&changes))?;
+    cx.session.move_rules(&Table { name: before, ..table.clone() }, Some(&table))
 }

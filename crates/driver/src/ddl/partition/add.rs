@@ -46,7 +46,7 @@ pub fn run(table: &Table, clauses: &[NewPartition], if_not_exists: bool, cx: &Co
 }
 
 /// A relative LOCATION lies in the table's folder.
-fn folder(table: &Table, location: &str, cx: &Context) -> Result<Location> {
+pub fn folder(table: &Table, location: &str, cx: &Context) -> Result<Location> {
     if table.is_view() {
         return Err(Error::semantic("LOCATION clause illegal for view partition"));
     }

@@ -1,6 +1,6 @@
 //! Partitions: how statements name them, and the statements that add, drop and move them.
 
-pub(super) mod add;
+pub(crate) mod add;
 pub(super) mod drop;
 mod filter;
 pub(super) mod moves;

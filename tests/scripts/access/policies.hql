@@ -1,0 +1,130 @@
+set hive.security.authorization.enabled=true;
+set user.name=admin;
+CREATE TRANSACTIONAL TABLE staff (id INT, card STRING, pattern STRING) PARTITIONED BY (region STRING) STORED AS ORC;
+INSERT INTO staff VALUES (1, '1111-2222', 'a', 'east'), (2, '3333-4444', 'b', 'east'), (3, '5555-6666', '(secret', 'west');
+CREATE TABLE regions AS SELECT 'bob' name, 'east' region;
+GRANT ALL ON staff TO ROLE public;
+CREATE ROLE auditors;
+GRANT auditors TO USER ann;
+CREATE ROW FILTER by_region ON staff TO ROLE public EXCEPT ROLE auditors
+USING (region IN (SELECT region FROM regions WHERE name = current_user()));
+CREATE COLUMN MASK cards ON TABLE staff (card) TO USER bob USING (mask_show_last_n(card, 2));
+CREATE VIEW everyone AS SELECT id, card FROM staff;
+GRANT SELECT ON everyone TO USER bob;
+SHOW POLICIES;
+----
+
+set user.name=ann;
+SELECT id, card FROM staff ORDER BY id;
+----
+
+set user.name=nobody;
+SELECT count(*) FROM staff;
+----
+
+set user.name=bob;
+SELECT * FROM staff ORDER BY id;
+----
+
+SELECT * FROM everyone ORDER BY id;
+----
+
+SELECT (SELECT max(card) FROM staff), 3 IN (SELECT id FROM staff);
+----
+
+SELECT id FROM staff s WHERE EXISTS (SELECT 1 FROM staff t WHERE t.id = s.id + 1);
+----
+
+WITH c AS (SELECT id, max(card) card FROM staff GROUP BY id) SELECT a.card, b.card FROM c a JOIN c b ON a.id < b.id;
+----
+
+SELECT /*+ MAPJOIN(a) */ count(*) FROM staff a JOIN staff b ON a.id = b.id;
+----
+
+PREPARE q FROM SELECT card FROM staff WHERE id > ?; EXECUTE q USING 1;
+----
+
+CREATE TABLE copy AS SELECT id, card FROM staff; SELECT * FROM copy ORDER BY id;
+----
+
+FROM staff INSERT OVERWRITE TABLE copy SELECT id, card WHERE id > 1; SELECT * FROM copy;
+----
+
+CREATE TRANSACTIONAL TABLE merged (id INT, card STRING) STORED AS ORC;
+----
+
+MERGE INTO merged m USING staff s ON m.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.card); SELECT * FROM merged ORDER BY id;
+----
+
+-- A masked row can't be changed, and a filter limits the rows that are.
+UPDATE staff SET pattern = 'x';
+----
+
+set user.name=admin;
+DROP COLUMN MASK cards ON staff; set user.name=bob; UPDATE staff SET pattern = 'x'; DELETE FROM staff WHERE id > 1;
+----
+
+MERGE INTO staff s USING (SELECT 3 id) n ON s.id = n.id WHEN MATCHED THEN DELETE;
+----
+
+set user.name=admin;
+SELECT * FROM staff ORDER BY id;
+----
+
+-- All filters hold, and two masks on a column leave NULL.
+CREATE TABLE t (a INT, b STRING, c DATE); INSERT INTO t VALUES (1, 'x', '2020-02-03'), (2, 'y', '2021-02-03'), (3, 'z', NULL); GRANT SELECT ON t TO USER bob;
+----
+
+CREATE ROW FILTER low ON t TO USER bob USING (a < 3); CREATE ROW FILTER high ON t TO USER bob USING (t.a > 1);
+----
+
+CREATE COLUMN MASK one ON t (b) TO USER bob USING ('1'); CREATE COLUMN MASK two ON t (b) TO USER bob USING ('2');
+----
+
+CREATE COLUMN MASK years ON t (c) TO USER bob USING (if(b = 'y', trunc(c, 'YEAR'), NULL)); set user.name=bob; SELECT * FROM t;
+----
+
+-- They follow a renamed table, and one that no longer fits closes it.
+set user.name=admin;
+ALTER TABLE t RENAME TO u; CREATE OR REPLACE ROW FILTER high ON u TO USER bob USING (a > 0); set user.name=bob; SELECT a FROM u;
+----
+
+set user.name=admin;
+ALTER TABLE u CHANGE c d DATE; set user.name=bob; SELECT d FROM u;
+----
+
+-- A view can have policies.
+set user.name=admin;
+CREATE COLUMN MASK ids ON everyone (id) TO ROLE public USING (-id); set user.name=bob; SELECT id FROM everyone;
+----
+
+set user.name=admin;
+CREATE ROW FILTER low ON u TO USER bob USING (true);
+----
+
+CREATE ROW FILTER wrong ON u TO USER bob USING (nope = 1);
+----
+
+CREATE ROW FILTER wrong ON u TO USER bob USING (max(a) = 1);
+----
+
+CREATE ROW FILTER wrong ON u TO ROLE nobody USING (true);
+----
+
+CREATE COLUMN MASK wrong ON u (nope) TO USER bob USING (NULL);
+----
+
+CREATE COLUMN MASK wrong ON u (a) TO USER bob USING (array(a));
+----
+
+DROP COLUMN MASK low ON u;
+----
+
+DROP ROW FILTER IF EXISTS nope ON u;
+----
+
+DROP ROLE auditors;
+----
+
+DROP TABLE u; CREATE TABLE u (a INT); SHOW POLICIES ON u;
+----
