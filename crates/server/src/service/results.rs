@@ -1,0 +1,178 @@
+//! Rows on their way from a statement to its client.
+//!
+//! A statement runs only a little ahead of the fetches. Since it holds locks and memory until its last row, it stops
+//! waiting for a slow client after a moment and writes to a file, up to a limit.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arrow::array::RecordBatch;
+use arrow::error::ArrowError;
+use arrow::ipc::reader::StreamReader;
+use arrow::ipc::writer::StreamWriter;
+use skep_thrift::Struct;
+use skep_types::Field;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::timeout;
+
+use super::operation::LastUse;
+use crate::options::Options;
+use crate::protocol::{Failure, rows};
+
+/// The bytes that may wait in memory.
+const BUFFER: usize = 2 << 20;
+const PATIENCE: Duration = Duration::from_secs(2);
+/// A page has no more than about so many bytes and cells, whatever the client asks for.
+const PAGE_BYTES: usize = 16 << 20;
+const PAGE_CELLS: usize = 1 << 20;
+
+enum Piece {
+    Memory { batch: RecordBatch, _room: OwnedSemaphorePermit },
+    Disk { file: Arc<File>, start: u64, length: usize },
+}
+
+pub(super) fn channel(options: &Options, folder: PathBuf) -> (Writer, Reader) {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    let (room, disk_limit, stall) = (Arc::new(Semaphore::new(BUFFER)), options.spool_size, options.stall);
+    let writer = Writer { sender, room, folder, file: None, written: 0, disk_limit, stall };
+    (writer, Reader { receiver, ready: VecDeque::new(), offset: 0 })
+}
+
+pub(super) struct Writer {
+    sender: mpsc::UnboundedSender<Piece>,
+    room: Arc<Semaphore>,
+    folder: PathBuf,
+    file: Option<Arc<File>>,
+    written: u64,
+    disk_limit: u64,
+    stall: Duration,
+}
+
+impl Writer {
+    pub fn has_room_for(&self, batch: &RecordBatch) -> bool {
+        self.room.available_permits() >= weight(batch)
+    }
+
+    /// Fails if the file is full too, and the client has stopped fetching.
+    pub async fn write(&mut self, batch: RecordBatch, last_fetch: &LastUse) -> Result<(), Failure> {
+        let may_spool = self.written < self.disk_limit;
+        let patience = if may_spool && self.file.is_some() { Duration::ZERO } else { PATIENCE.min(self.stall) };
+        let piece = loop {
+            let room = self.room.clone().acquire_many_owned(weight(&batch) as u32);
+            match timeout(patience, room).await {
+                Ok(room) => break Piece::Memory { batch, _room: room.map_err(Failure::general)? },
+                Err(_) if may_spool => break self.spool(&batch).map_err(|error| self.on_disk(error))?,
+                Err(_) if last_fetch.elapsed() < self.stall => {}
+                Err(_) => {
+                    return Err(Failure::general(
+                        "The query was stopped: its result exceeds skep.server.spool.size, \
+                         and no rows were fetched for skep.server.stall.timeout",
+                    ));
+                }
+            }
+        };
+        self.sender.send(piece).map_err(|_| Failure::general("The result is closed"))
+    }
+
+    fn spool(&mut self, batch: &RecordBatch) -> Result<Piece, ArrowError> {
+        let file = match &self.file {
+            Some(file) => file.clone(),
+            None => self.file.insert(Arc::new(tempfile::tempfile_in(&self.folder)?)).clone(),
+        };
+        let mut encoder = StreamWriter::try_new(Vec::new(), batch.schema_ref())?;
+        encoder.write(batch)?;
+        let (bytes, start) = (encoder.into_inner()?, self.written);
+        (&*file).write_all(&bytes)?;
+        self.written += bytes.len() as u64;
+        Ok(Piece::Disk { file, start, length: bytes.len() })
+    }
+
+    fn on_disk(&self, error: ArrowError) -> Failure {
+        Failure::general(format_args!("Cannot keep the result in {}: {error}", self.folder.display()))
+    }
+}
+
+fn weight(batch: &RecordBatch) -> usize {
+    batch.get_array_memory_size().min(BUFFER)
+}
+
+pub(super) struct Reader {
+    receiver: mpsc::UnboundedReceiver<Piece>,
+    /// Rows stay here until their page is whole, so a fetch that is dropped loses none.
+    ready: VecDeque<RecordBatch>,
+    offset: u64,
+}
+
+impl Reader {
+    pub fn has_begun(&self) -> bool {
+        self.offset > 0
+    }
+
+    pub fn discard(&mut self) {
+        self.ready.clear();
+        while self.receiver.try_recv().is_ok() {}
+    }
+
+    pub async fn page(&mut self, columns: Arc<[Field]>, most: usize) -> Result<Page, Failure> {
+        let mut wanted = most.min(PAGE_CELLS / columns.len().max(1)).max(1);
+        let mut rows: usize = self.ready.iter().map(RecordBatch::num_rows).sum();
+        let (mut bytes, mut is_last) = (0, false);
+        while rows < wanted && bytes < PAGE_BYTES {
+            let Some(piece) = self.receiver.recv().await else {
+                is_last = true;
+                break;
+            };
+            let batch = load(piece).map_err(|error| Failure::general(format_args!("Cannot read the result: {error}")))?;
+            (rows, bytes) = (rows + batch.num_rows(), bytes + batch.get_array_memory_size());
+            self.ready.push_back(batch);
+        }
+        let mut page = Page { columns, batches: Vec::new(), offset: self.offset, has_more: !is_last };
+        while wanted > 0
+            && let Some(batch) = self.ready.pop_front()
+        {
+            let taken = wanted.min(batch.num_rows());
+            if taken < batch.num_rows() {
+                self.ready.push_front(batch.slice(taken, batch.num_rows() - taken));
+            }
+            page.batches.push(batch.slice(0, taken));
+            wanted -= taken;
+        }
+        self.offset += page.rows() as u64;
+        Ok(page)
+    }
+}
+
+fn load(piece: Piece) -> Result<RecordBatch, ArrowError> {
+    match piece {
+        Piece::Memory { batch, .. } => Ok(batch),
+        Piece::Disk { file, start, length } => {
+            let mut bytes = vec![0; length];
+            file.read_exact_at(&mut bytes, start)?;
+            let batch = StreamReader::try_new(bytes.as_slice(), None)?.next();
+            batch.unwrap_or_else(|| Err(ArrowError::IpcError("a batch is missing".into())))
+        }
+    }
+}
+
+/// What one fetch gives.
+pub(super) struct Page {
+    pub columns: Arc<[Field]>,
+    pub batches: Vec<RecordBatch>,
+    pub offset: u64,
+    pub has_more: bool,
+}
+
+impl Page {
+    pub fn rows(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    pub fn encode(&self, version: i32) -> Struct {
+        rows::encode(&self.batches, &self.columns, self.offset, version)
+    }
+}
