@@ -86,7 +86,7 @@ pub fn describe(error: &Error, exit: Exit, statement: &str, place: Place) -> Str
 }
 
 /// The line that the span starts in, with carets below the span.
-fn excerpt(statement: &str, span: Span, line: usize) -> String {
+pub fn excerpt(statement: &str, span: Span, line: usize) -> String {
     let (before, after) = statement.split_at(span.start as usize);
     let before = before.rsplit('\n').next().unwrap_or_default();
     let after = after.lines().next().unwrap_or_default();

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod editor;
 mod failure;
+mod inspect;
 mod interrupt;
 mod rows;
 mod shell;

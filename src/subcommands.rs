@@ -11,6 +11,12 @@ use crate::failure::Exit;
 #[derive(Parser)]
 #[command(name = "skep", version)]
 pub enum Subcommand {
+    /// Find errors and traps in scripts, without running them
+    Check(crate::inspect::check::Arguments),
+    /// Show which tables and columns feed which, across scripts
+    Lineage(crate::inspect::lineage::Arguments),
+    /// Run unit tests of scripts, each in a throwaway warehouse
+    Test(crate::inspect::test::Arguments),
     /// List, restore or destroy removed data
     Trash(crate::trash::Arguments),
     /// Print a completion script for a shell
@@ -28,6 +34,9 @@ impl Subcommand {
 
     pub fn run(self) -> Result<(), Exit> {
         match self {
+            Self::Check(arguments) => crate::inspect::check::run(arguments),
+            Self::Lineage(arguments) => crate::inspect::lineage::run(arguments),
+            Self::Test(arguments) => crate::inspect::test::run(arguments),
             Self::Trash(arguments) => crate::trash::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -13,6 +13,7 @@ mod query;
 mod scope;
 mod subquery;
 mod trace;
+pub mod traps;
 mod view;
 
 use std::cell::RefCell;
@@ -73,6 +74,8 @@ pub struct Analyzer<'a> {
     edits: RefCell<Option<view::Edits>>,
     trace: Option<trace::Trace>,
     history: Option<&'a dyn History>,
+    /// What has been noticed so far, if anybody has asked.
+    noticed: RefCell<Option<traps::Noticed>>,
 }
 
 impl<'a> Analyzer<'a> {
@@ -82,6 +85,7 @@ impl<'a> Analyzer<'a> {
             ids: Ids::new("#"),
             tables: RefCell::default(),
             edits: RefCell::default(),
+            noticed: RefCell::default(),
             trace: None,
             history: None,
             guard: None,

@@ -39,11 +39,12 @@ struct Details {
     span: Option<Span>,
     notes: Vec<String>,
     in_doubt: bool,
+    lacking: bool,
 }
 
 impl Error {
     fn new(kind: ErrorKind, code: Option<Code>, message: String) -> Self {
-        Self(Box::new(Details { kind, code, message, span: None, notes: Vec::new(), in_doubt: false }))
+        Self(Box::new(Details { kind, code, message, span: None, notes: Vec::new(), in_doubt: false, lacking: false }))
     }
 
     pub fn parse(message: impl Display) -> Self {
@@ -60,7 +61,7 @@ impl Error {
 
     /// Something valid in Hive that skep can't do.
     pub fn unsupported(what: impl Display) -> Self {
-        Self::semantic(format_args!("{what} is not supported yet"))
+        Self::semantic(format_args!("{what} is not supported yet")).lacking()
     }
 
     /// The code's phrase followed by `detail`. Hive numbers its compile errors from 10000 to 19999.
@@ -117,6 +118,17 @@ impl Error {
     pub fn in_doubt(mut self) -> Self {
         self.0.in_doubt = true;
         self
+    }
+
+    /// Says that the statement is not at fault: it asks for something that skep doesn't have.
+    #[must_use]
+    pub fn lacking(mut self) -> Self {
+        self.0.lacking = true;
+        self
+    }
+
+    pub fn is_lacking(&self) -> bool {
+        self.0.lacking
     }
 
     pub fn is_in_doubt(&self) -> bool {

@@ -38,7 +38,7 @@ pub struct Session {
     pub(crate) explicit: Option<Explicit>,
     quiet: bool,
     database: String,
-    catalog: OnceLock<Arc<SessionCatalog>>,
+    pub(crate) catalog: OnceLock<Arc<SessionCatalog>>,
     connections: Arc<Connections>,
     pub(crate) engine: Arc<Engine>,
     /// When the current statement began.

@@ -20,6 +20,7 @@ use skep_analyzer::plan::walk::{inputs, nodes};
 use skep_base::{Result, Settings};
 
 pub use estimate::{ColumnEstimate, Estimate, Estimates, Estimator, ScanEstimate};
+pub use strict::unfiltered;
 
 pub fn optimize(plan: LogicalPlan, estimates: &dyn Estimates, settings: &Settings) -> Result<LogicalPlan> {
     if !settings.flag("skep.optimize") {

@@ -25,7 +25,8 @@ pub fn check(plan: &LogicalPlan, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-fn unfiltered(node: &LogicalPlan) -> Option<&HiveTable> {
+/// The table, if the node is a scan of all its partitions.
+pub fn unfiltered(node: &LogicalPlan) -> Option<&HiveTable> {
     let LogicalPlan::TableScan(scan) = node else { return None };
     let table = HiveTable::of(scan).filter(|table| table.table.is_partitioned())?;
     let partition_columns = &table.columns[table.table.storage.columns.len()..][..table.table.partition_columns.len()];

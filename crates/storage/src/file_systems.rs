@@ -9,6 +9,7 @@ use skep_base::{Error, Result, Settings};
 use crate::local::Local;
 use crate::location::split_scheme;
 use crate::mounts::Mounts;
+use crate::nowhere::{NOWHERE, Nowhere};
 use crate::{Connections, FileSystem, Location, ReadFile, Status, WriteFile};
 
 const COPY_BUFFER: u64 = 1 << 20;
@@ -45,11 +46,15 @@ impl std::fmt::Debug for FileSystems {
 impl FileSystems {
     /// `home` is `$SKEP_HOME`, which holds the trash.
     pub fn new(settings: &Settings, home: &Path) -> Result<Self> {
+        let mounts = match settings.sandbox() {
+            Some(folder) => Mounts::Sandbox(Location::local(Path::new(folder))?),
+            None => Mounts::parse(settings.text("skep.mounts"))?,
+        };
         Ok(Self {
             settings: settings.clone(),
             home: Location::local(home)?,
-            mounts: Arc::new(Mounts::parse(settings.text("skep.mounts"))?),
-            local: Arc::new(Local),
+            mounts: Arc::new(mounts),
+            local: if settings.sandbox() == Some(NOWHERE) { Arc::new(Nowhere) } else { Arc::new(Local) },
             connections: Arc::default(),
         })
     }

@@ -12,7 +12,7 @@ mod printer;
 mod script;
 mod variables;
 
-pub use parser::{Dialect, Parsed, parse, parse_expr, parse_query, parse_statement, parse_type};
+pub use parser::{Dialect, Parsed, parse, parse_expr, parse_object_name, parse_query, parse_statement, parse_type};
 pub use printer::{Name, Quoted, outline};
 pub use script::{Piece, ends_statement, split_script};
 pub use variables::substitute;

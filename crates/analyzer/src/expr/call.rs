@@ -50,6 +50,7 @@ impl<'f> Frame<'f> {
         stand_in.and_then(|name| self.defined(&name.trim().to_lowercase())?.ok()).ok_or_else(|| {
             Error::semantic(format_args!("Function {} needs the Java class {class}, which skep can't run", name.name))
                 .at(name.span)
+                .lacking()
                 .note(format_args!("write it as a macro, and name that: set {key}=MACRO"))
         })
     }
@@ -92,6 +93,7 @@ impl Block<'_> {
                     self.frame.require_admin(&format!("the function {name}"))?;
                 }
                 let args = self.plain_arguments(call)?;
+                self.frame.watch_call(&name, &args, call.name.span);
                 self.frame.call(&name, args)
             }
             Callee::Macro { parameters, body } => {

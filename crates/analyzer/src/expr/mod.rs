@@ -115,7 +115,10 @@ impl<'f> Block<'f> {
                 let (value, to) = (self.bind(operand)?, hive_type(ty));
                 match format {
                     Some(format) => skep_functions::cast_format(value, &to, format, self.frame.analyzer.context()),
-                    None => skep_functions::explicit_cast(value, &to, self.frame.analyzer.context()),
+                    None => {
+                        self.frame.watch_cast(&value, &to, expr.span);
+                        skep_functions::explicit_cast(value, &to, self.frame.analyzer.context())
+                    }
                 }
             }
             ExprKind::Interval { value, unit } => {
@@ -139,6 +142,7 @@ impl<'f> Block<'f> {
     /// The function `name` of the node's children.
     fn operator(&mut self, name: &str, expr: &ast::Expr) -> Result<Typed> {
         let operands = self.bind_all(expr.children())?;
+        self.frame.watch_operator(name, &operands, expr.span);
         self.frame.call(name, operands)
     }
 

@@ -118,6 +118,7 @@ impl Frame<'_> {
                 rows.columns.len()
             )));
         }
+        self.watch_insert(&given, &rows.columns, query, target.table.span);
         let selected = rows.values();
         let (mut outputs, mut values) = (Vec::new(), Vec::new());
         for column in &written {

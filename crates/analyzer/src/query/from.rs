@@ -81,7 +81,9 @@ impl Frame<'_> {
             database: Some(table.name.database.clone()),
             name: table.name.name.clone(),
         });
-        let relation = self.mention(&table, self.cleared(table.clone(), qualifier, source)?);
+        let relation = self.cleared(table.clone(), qualifier, source)?;
+        self.watch_scan(&table, &relation, name.span);
+        let relation = self.mention(&table, relation);
         self.sample_rows(relation, source.sample.as_ref(), Some(&*table).filter(|table| !table.is_view()))
     }
 

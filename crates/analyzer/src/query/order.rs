@@ -73,6 +73,9 @@ impl Block<'_> {
         let mut order = Vec::new();
         for item in query.order_by.iter().chain(&query.sort_by) {
             let value = self.ordering_value(&item.expr, selected)?;
+            if query.limit.is_some() {
+                self.frame.watch_order(&value, item, &self.plan);
+            }
             order.push(self.frame.sort_key(value, item));
         }
         let mut keys = Vec::new();

@@ -107,6 +107,7 @@ impl Block<'_> {
         let partition_by = self.bind_all(spec.partition_by)?.into_iter().filter(|key| key.constant().is_none());
         bound.params.partition_by = partition_by.map(|key| skep_functions::key(key).expr).collect();
         let mut order = self.bind_all(spec.order_by.iter().map(|item| &item.expr))?;
+        order.iter().zip(spec.order_by).for_each(|(key, item)| self.frame.watch_order(key, item, &self.plan));
         bound.params.window_frame = self.frame.window_frame(spec.frame, &mut order)?;
         bound.params.order_by =
             order.into_iter().zip(spec.order_by).map(|(key, item)| self.frame.sort_key(key, item)).collect();

@@ -179,6 +179,10 @@ impl<'f> Block<'f> {
         }
 
         let frame = self.frame;
+        if let Some((_, op)) = test.comparison {
+            let is_not_in = op == BinaryOp::Equal && test.negated && !test.seeks_failure;
+            frame.watch_subquery(&operands, &selected, is_not_in.then_some(&output.plan), test.query.span);
+        }
         let compare = |values: Vec<Expr>| -> Result<Option<Expr>> {
             let Some((_, op)) = test.comparison else { return Ok(None) };
             let pairs = operands.iter().zip(values.into_iter().zip(&selected));

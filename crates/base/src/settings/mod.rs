@@ -69,6 +69,11 @@ impl Settings {
         }
     }
 
+    /// The folder that stands for all file systems, if there is one.
+    pub fn sandbox(&self) -> Option<&str> {
+        self.explicit("skep.sandbox").filter(|folder| !folder.is_empty())
+    }
+
     /// The major version of Hive whose answers are wanted.
     pub fn hive_version(&self) -> u8 {
         self.explicit("skep.hive.version").and_then(|version| version.trim().parse().ok()).unwrap_or(4)

@@ -2,6 +2,7 @@
 
 mod check;
 mod identity;
+mod sandbox;
 mod site;
 
 use std::borrow::Cow;
@@ -96,6 +97,9 @@ impl Config {
             Some(("hivevar", name)) => self.define(name, &value),
             _ => {
                 let key = setting_key(key);
+                if self.is_pinned(key) {
+                    return Ok(None);
+                }
                 let advice =
                     if self.settings.flag("hive.conf.validation") { check::setting(key, &value)? } else { None };
                 self.settings.set(key, value);
@@ -122,6 +126,7 @@ impl Config {
         let all = current.iter().map(|(key, _)| key).filter(is_setting).filter(|key| *key != "hive.session.silent");
         for key in if keys.is_empty() { all.collect() } else { keys.to_vec() } {
             match self.site.explicit(key).filter(|_| !to_default || key == WAREHOUSE) {
+                _ if self.is_pinned(key) => {}
                 Some(value) => self.settings.set(key, value),
                 None => self.settings.unset(key),
             }

@@ -38,7 +38,7 @@ pub(crate) fn lock_table(session: &Session, table: &Table, mode: LockMode) -> Re
 
 /// Takes the rows in `folders`, which DDL has made part of the table, as committed.
 pub(crate) fn adopt(session: &Session, table: &Table, folders: &[String]) -> Result<()> {
-    if table.is_transactional() && !folders.is_empty() {
+    if table.is_transactional() && !folders.is_empty() && !session.is_dry_run() {
         skep_engine::acid::adopt(table, folders, &session.job_context()?)?;
     }
     Ok(())

@@ -15,6 +15,7 @@ use crate::ddl::show::Pattern;
 use crate::ddl::{Context, drop_table};
 use crate::{Outcome, Session};
 use build::{Build, Method};
+pub(crate) use create::define;
 pub(crate) use rewrite::rewrite;
 use state::{Definition, REWRITE, STAMP, Stamp};
 

@@ -13,6 +13,9 @@ use super::Script;
 const TRUNCATED_BYTES: usize = 20 << 10;
 
 pub fn prepare(script: &Script, partition: usize) -> io::Result<Command> {
+    if script.settings.sandbox().is_some() && !script.settings.flag("skep.sandbox.programs") {
+        return Err(io::Error::other("no sandbox can hold a program; skep test --run-programs runs it all the same"));
+    }
     let words = split_words(&script.command);
     let (program, arguments) = words.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
     let folder = script.workspace.folder()?;

@@ -95,6 +95,10 @@ fn in_file(call: Call) -> Result<Typed> {
     call.arity(2..=2)?;
     call.require(0, "a string", HiveType::is_string)?;
     let path = call.constant_str(1)?;
+    if call.settings().sandbox().is_some() {
+        let refusal = Error::execution(format_args!("in_file can't read {path} from a sandbox"));
+        return call.volatile().kernel(HiveType::Boolean, move |_| Err(refusal.clone()));
+    }
     let text = std::fs::read(path.strip_prefix("file:").unwrap_or(path));
     let text = text.map_err(|error| call.wrong(format!("cannot read {path}: {error}")))?;
     let lines: HashSet<Box<[u8]>> = text.lines().map(Box::from).collect();

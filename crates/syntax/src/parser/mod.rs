@@ -19,7 +19,7 @@ mod types;
 
 use skep_base::Result;
 
-use crate::ast::{DataType, Expr, Query, Statement};
+use crate::ast::{DataType, Expr, ObjectName, Query, Statement};
 use cursor::Parser;
 
 /// The settings that change how text is read.
@@ -51,6 +51,10 @@ pub fn parse_query(text: &str) -> Result<Query> {
 
 pub fn parse_expr(text: &str) -> Result<Expr> {
     Parser::new(text, Dialect::default())?.whole(expr::expr)
+}
+
+pub fn parse_object_name(text: &str) -> Result<ObjectName> {
+    Parser::new(text, Dialect::default())?.whole(Parser::object_name)
 }
 
 pub fn parse_type(text: &str) -> Result<DataType> {

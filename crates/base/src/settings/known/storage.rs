@@ -6,6 +6,8 @@ use super::Setting;
 pub const SETTINGS: &[Setting] = &[
     Setting::new("fs.defaultFS", Text, "file:///", "The file system of a path that names none."),
     Setting::new("skep.mounts", Text, "", "Comma-separated `PREFIX=TARGET` pairs: locations that stand for others."),
+    Setting::new("skep.sandbox", Text, "", "A folder in which every location is mounted. `skep test` sets it."),
+    Setting::new("skep.sandbox.programs", Flag, "false", "Lets TRANSFORM start programs in spite of a sandbox."),
     Setting::new("skep.lock.timeout", Int, "600", "Seconds that a statement waits for another that uses its table."),
     Setting::new("skep.lock.lease", Int, "60", "Seconds after which a dead process loses its locks on S3 and HDFS."),
     Setting::new(

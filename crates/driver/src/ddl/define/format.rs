@@ -85,7 +85,7 @@ fn set_delimiters(storage: &mut Storage, delimiters: &Delimiters) -> Result<()> 
 }
 
 fn missing_class(kind: &str, class: &str) -> Error {
-    Error::semantic(format_args!("Cannot find class '{class}': skep has no such {kind}, and runs no Java"))
+    Error::semantic(format_args!("Cannot find class '{class}': skep has no such {kind}, and runs no Java")).lacking()
 }
 
 /// Reports a regular expression that can't give the columns now, and not at the first read.

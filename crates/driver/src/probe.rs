@@ -1,0 +1,25 @@
+//! What tools ask of a session between its statements.
+
+use skep_base::Result;
+use skep_catalog::{Catalog, Table, TableName};
+use skep_storage::Location;
+use skep_syntax::ast::ObjectName;
+
+use crate::Session;
+
+impl Session {
+    /// What a statement would mean by the name.
+    pub fn table_name(&self, name: &ObjectName) -> TableName {
+        TableName::new(name.database.as_ref().map_or(self.database(), |database| &database.name), &name.name.name)
+    }
+
+    pub fn table(&self, name: &TableName) -> Result<Table> {
+        self.catalog()?.require_table(name)
+    }
+
+    /// Puts a file where LOAD DATA, with or without LOCAL, would look for it.
+    pub fn write_file(&self, path: &str, is_local: bool, contents: &[u8]) -> Result<()> {
+        let files = self.file_systems()?;
+        files.write(&if is_local { Location::parse(path)? } else { files.resolve(path)? }, contents)
+    }
+}

@@ -1,0 +1,38 @@
+//! The HiveQL inside shell scripts.
+
+mod call;
+mod evaluate;
+mod parse;
+
+use skep_base::Result;
+
+use crate::survey::Step;
+
+/// What each call of Hive in the script asks of it.
+pub fn calls(script: &str) -> Result<Vec<Vec<Step>>> {
+    evaluate::Shell::default().calls(&parse::parse(script)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_gives_places_within_it() {
+        let pieces: Vec<&str> = "hive -e ~hive ~ ~\n~\"~'~`~$(~$((~)~(~${~}~{ ~$a~a=~a+=~<<E\n~E\n~<<<~\\~|~;~#~é~f()~f ~\
+                                 for a in b c~do ~done~if ~fi~cat ~echo ~:-~>~$@~--hivevar=~-u ~read "
+            .split('~')
+            .collect();
+        let (mut random, mut found) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..20_000 {
+            let script: String = (0..random.usize(1..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let origin = |step| if let Step::Statements(text) = step { Some(text.origin(None)) } else { None };
+            let spans = match calls(&script) {
+                Ok(calls) => calls.into_iter().flatten().filter_map(origin).inspect(|_| found += 1).collect(),
+                Err(error) => vec![error.span().unwrap()],
+            };
+            assert!(spans.iter().all(|span| script.get(span.range()).is_some()), "{script}");
+        }
+        assert!(found > 100, "{found}");
+    }
+}

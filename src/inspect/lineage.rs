@@ -1,0 +1,50 @@
+//! `skep lineage`
+
+use skep_inspect::lineage::Direction;
+use skep_inspect::{Rule, Severity};
+
+use super::{Scripts, count, visible};
+use crate::console::{print, print_error};
+use crate::failure::Exit;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    scripts: Scripts,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Only what feeds this table or column
+    #[arg(long, value_name = "NAME", conflicts_with = "downstream")]
+    upstream: Option<String>,
+    /// Only what this table or column feeds
+    #[arg(long, value_name = "NAME")]
+    downstream: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Dot,
+    Html,
+}
+
+pub fn run(Arguments { scripts, format, upstream, downstream }: Arguments) -> Result<(), Exit> {
+    let (survey, _) = scripts.survey(true)?;
+    let gaps = survey.findings.iter().filter(|it| it.rule.severity == Severity::Error || it.rule == Rule::UNREAD).count();
+    if gaps + survey.unchecked > 0 {
+        let places = count(gaps + survey.unchecked, "place");
+        print_error(format_args!("Warning: lineage may be missing from {places}; skep check says why"));
+    }
+    let start = upstream.map(|it| (it, Direction::Upstream)).or(downstream.map(|it| (it, Direction::Downstream)));
+    let focus = start.map(|(name, direction)| survey.lineage.focus(&name, direction)).transpose()?;
+    let part = focus.as_ref().map(|focus| focus.graph());
+    let graph = part.as_ref().unwrap_or(&survey.lineage);
+    let text = match format {
+        Format::Text => visible(&focus.map_or_else(|| graph.text(), |focus| focus.tree())),
+        Format::Json => graph.json(),
+        Format::Dot => graph.dot(),
+        Format::Html => graph.html(),
+    };
+    print(text.trim_end())
+}
