@@ -39,7 +39,8 @@ pub fn run(Arguments { scripts, format, allow, strict }: Arguments) -> Result<()
     survey.findings.retain(|finding| !allow.iter().any(|rule| rule == finding.rule.name));
     let tally = |severity| survey.findings.iter().filter(|finding| finding.rule.severity == severity).count();
     let (errors, warnings) = (tally(Severity::Error), tally(Severity::Warning));
-    let (files, statements, unchecked, findings) = (survey.files, survey.statements, survey.unchecked, &survey.findings);
+    let (files, statements, unchecked, findings) =
+        (survey.files, survey.statements, survey.unchecked, &survey.findings);
     match format {
         Format::Json => print(format_args!(
             "{:#}",
@@ -52,7 +53,8 @@ pub fn run(Arguments { scripts, format, allow, strict }: Arguments) -> Result<()
             }
             needs(findings).iter().try_for_each(|line| print(visible(line)))?;
             let skipped = if unchecked == 0 { String::new() } else { format!(", {unchecked} not checked") };
-            let (size, found) = ([(statements, "statement"), (files, "file")], [(errors, "error"), (warnings, "warning")]);
+            let (size, found) =
+                ([(statements, "statement"), (files, "file")], [(errors, "error"), (warnings, "warning")]);
             let [size, found] = [size, found].map(|counts| counts.map(|(number, noun)| count(number, noun)));
             print(format_args!("{}: {}{skipped}", size.join(" in "), found.join(", ")))?;
         }

@@ -31,7 +31,8 @@ enum Format {
 
 pub fn run(Arguments { scripts, format, upstream, downstream }: Arguments) -> Result<(), Exit> {
     let (survey, _) = scripts.survey(true)?;
-    let gaps = survey.findings.iter().filter(|it| it.rule.severity == Severity::Error || it.rule == Rule::UNREAD).count();
+    let gaps =
+        survey.findings.iter().filter(|it| it.rule.severity == Severity::Error || it.rule == Rule::UNREAD).count();
     if gaps + survey.unchecked > 0 {
         let places = count(gaps + survey.unchecked, "place");
         print_error(format_args!("Warning: lineage may be missing from {places}; skep check says why"));

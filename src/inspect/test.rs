@@ -31,7 +31,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { paths, record, junit, run_programs, jobs, values }: Arguments) -> Result<(), Exit> {
-    let options = Options { config: values.config()?, record, run_programs, threads: jobs.map_or(cores(), usize::from) };
+    let options =
+        Options { config: values.config()?, record, run_programs, threads: jobs.map_or(cores(), usize::from) };
     let tell = |Outcome { path, failures, is_recorded, .. }: &Outcome| {
         let word = match (failures.is_empty(), is_recorded) {
             (false, _) => "FAILED",

@@ -56,7 +56,12 @@ impl Shell<'_> {
 }
 
 /// Returns the number of rows.
-async fn execute(statement: &Statement, text: &str, session: &mut Session, console: &Console) -> Result<usize, Problem> {
+async fn execute(
+    statement: &Statement,
+    text: &str,
+    session: &mut Session,
+    console: &Console,
+) -> Result<usize, Problem> {
     let mut outcome = session.execute(statement, text).await?;
     let is_query = matches!(statement, Statement::Query(_) | Statement::Execute(_));
     let as_table = is_query && session.settings().flag("skep.cli.table") && io::stdout().is_terminal();

@@ -41,7 +41,7 @@ const VIEWS: [View; 4] = [
     View { name: "views", columns: &["table_catalog", "table_schema", "table_name", "view_definition"], rows: views },
 ];
 
-pub(crate) fn database(name: &str) -> Option<Database> {
+pub fn database(name: &str) -> Option<Database> {
     (name == DATABASE).then(|| Database { name: name.into(), ..Database::default() })
 }
 

@@ -99,11 +99,13 @@ fn install(folder: &Path, files: &Files) -> Result<()> {
         fs::create_dir_all(parent)?;
         let draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o700)).tempdir_in(parent)?;
         for (name, text) in files {
-            let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(draft.path().join(name))?;
+            let mut file =
+                fs::File::options().write(true).create_new(true).mode(0o600).open(draft.path().join(name))?;
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
         }
         fs::rename(draft.path(), &folder)
     };
-    write().map_err(|error| Error::execution(format_args!("Cannot write certificates to {}: {error}", folder.display())))
+    write()
+        .map_err(|error| Error::execution(format_args!("Cannot write certificates to {}: {error}", folder.display())))
 }

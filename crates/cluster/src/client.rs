@@ -110,7 +110,8 @@ impl Client {
     async fn outputs(&self, job: &Job, listed: &[PartitionLocation]) -> Result<Vec<Output>> {
         let mut outputs = Vec::new();
         for id in (0..job.stages.len() as u32).map(stage_id) {
-            let is_its = |it: &&PartitionLocation| it.partition_id.as_ref().is_some_and(|it| it.stage_id as usize == id);
+            let is_its =
+                |it: &&PartitionLocation| it.partition_id.as_ref().is_some_and(|it| it.stage_id as usize == id);
             let source = Source::new(listed.iter().filter(is_its).cloned().collect(), &self.fetcher, &Loss::default())?;
             outputs.push(match source.bytes() <= SMALL_RESULT {
                 true => Output::Fetched(source.packed().try_collect().await?),

@@ -162,7 +162,12 @@ impl PhysicalExtensionCodec for Codec {
         Ok(Step::plan(Role::Task(Arc::new(order)), inputs.to_vec()))
     }
 
-    fn try_encode(&self, node: Plan, bytes: &mut Vec<u8>, converter: &dyn PhysicalProtoConverterExtension) -> Result<()> {
+    fn try_encode(
+        &self,
+        node: Plan,
+        bytes: &mut Vec<u8>,
+        converter: &dyn PhysicalProtoConverterExtension,
+    ) -> Result<()> {
         let Some(Step { role: Role::Task(order), .. }) = node.downcast_ref() else {
             return self.0.try_encode(node, bytes, converter);
         };

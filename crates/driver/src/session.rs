@@ -19,7 +19,7 @@ use skep_syntax::ast::{Ddl, Show, Statement};
 use crate::query::{self, Prepared};
 use crate::resources::{self, Resource};
 use crate::transaction::{self, Explicit};
-use crate::{Config, Outcome, access, data, ddl, explain, functions, materialized};
+use crate::{Config, Outcome, access, data, ddl, explain, functions, hooks, materialized};
 
 /// Takes the lines that are meant for standard error.
 pub(crate) type Messages = Arc<dyn Fn(&str) + Send + Sync>;
@@ -36,6 +36,8 @@ pub struct Session {
     pub(crate) metastore: Arc<SqliteCatalog>,
     pub(crate) transaction: Arc<Transaction>,
     pub(crate) explicit: Option<Explicit>,
+    pub(crate) journal: hooks::Journal,
+    id: uuid::Uuid,
     quiet: bool,
     database: String,
     pub(crate) catalog: OnceLock<Arc<SessionCatalog>>,
@@ -60,6 +62,8 @@ impl Session {
             prepared: HashMap::new(),
             resources: Vec::new(),
             messages: Arc::new(messages),
+            journal: hooks::Journal::default(),
+            id: uuid::Uuid::new_v4(),
             quiet: false,
             database: DEFAULT_DATABASE.to_owned(),
             catalog: OnceLock::new(),
@@ -81,11 +85,23 @@ impl Session {
         Ok(parsed.statement)
     }
 
-    pub async fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
+    /// `text` is what hooks and the history show.
+    pub async fn execute(&mut self, statement: &Statement, text: &str) -> Result<Outcome> {
         self.started = SystemTime::now();
         self.query_id = self.next_query_id.take().unwrap_or_else(|| crate::new_query_id(self.user()));
-        access::admit(statement, self)?;
-        transaction::execute(statement, self).await
+        hooks::execute(statement, text, self).await
+    }
+
+    pub(crate) fn permit(&mut self, statement: &Statement) -> Result<()> {
+        access::admit(statement, self)
+    }
+
+    pub(crate) fn id(&self) -> uuid::Uuid {
+        self.id
+    }
+
+    pub(crate) fn query_id(&self) -> &str {
+        &self.query_id
     }
 
     pub(crate) async fn dispatch(&mut self, statement: &Statement) -> Result<Outcome> {
@@ -181,7 +197,7 @@ impl Session {
     pub(crate) fn analyzer(&self) -> Result<Analyzer<'_>> {
         let catalog = &**self.shared_catalog()?;
         let analyzer = Analyzer::new(Environment { catalog, context: self.context(), functions: &self.functions });
-        Ok(analyzer.guarded((!self.is_admin()).then_some(self)))
+        Ok(analyzer.with_history(self).guarded((!self.is_admin()).then_some(self)))
     }
 
     pub(crate) fn engine(&self) -> Result<Arc<Engine>> {

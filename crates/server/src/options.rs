@@ -67,8 +67,13 @@ pub(crate) fn timeout(value: &str) -> Result<Option<Duration>> {
 
 /// A time as Hive spells it: `90`, `500ms`, `4h`, `30 minutes`. Zero or less is none.
 fn time_limit(key: &str, value: &str, usual_unit: &str) -> Result<Option<Duration>> {
-    const UNITS: [(&str, &str, i64); 5] =
-        [("ms", "msec", 1), ("s", "sec", 1000), ("m", "min", 60_000), ("h", "hour", 3_600_000), ("d", "day", 86_400_000)];
+    const UNITS: [(&str, &str, i64); 5] = [
+        ("ms", "msec", 1),
+        ("s", "sec", 1000),
+        ("m", "min", 60_000),
+        ("h", "hour", 3_600_000),
+        ("d", "day", 86_400_000),
+    ];
     let text = value.trim().to_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = if matches!(unit, "" | "l") { usual_unit } else { unit };

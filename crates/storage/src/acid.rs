@@ -6,12 +6,13 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use skep_base::Result;
 
 use crate::commit::free_name;
 use crate::{Entry, FileSystems, Location, is_hidden};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// All rows up to a write.
     Base,
@@ -20,7 +21,7 @@ pub enum Kind {
 }
 
 /// `base_0000007`, `delta_0000008_0000008_0000`, `delete_delta_0000008_0000012_v0000031`
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Directory {
     pub kind: Kind,
     /// The write ids that it covers.

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 /// One file system. Paths are absolute, and a missing one is [`io::ErrorKind::NotFound`].
 pub trait FileSystem: Send + Sync {
     fn status(&self, path: &str) -> io::Result<Status>;
@@ -51,7 +53,7 @@ pub trait FileSystem: Send + Sync {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub is_folder: bool,
     pub len: u64,

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result, Settings};
 
 use crate::local::Local;
@@ -16,7 +17,7 @@ const COPY_BUFFER: u64 = 1 << 20;
 const REMOTE_CALLS: usize = 16;
 
 /// A file or folder as it was when it was listed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub location: Location,
     pub status: Status,

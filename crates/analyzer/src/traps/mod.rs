@@ -9,9 +9,10 @@ use skep_functions::Typed;
 use skep_syntax::ast::{self, ExprKind, QueryBody};
 use skep_types::HiveType;
 
-use crate::frame::Frame;
-use crate::plan::{HiveTable, ResultColumn, ScanColumn};
 use crate::Analyzer;
+use crate::frame::Frame;
+use crate::plan::{HiveTable, ResultColumn};
+use crate::scope::Relation;
 
 /// The decimal digits that a DOUBLE always keeps.
 const DOUBLE_DIGITS: u8 = 15;
@@ -91,7 +92,9 @@ impl Frame<'_> {
             let warning = warning.note(format_args!("INSERT goes by position, not by name: {}", names.join(", ")));
             let is_star = |item: &ast::SelectItem| matches!(item.expr.kind, ExprKind::Star(_));
             Some(match &query.body {
-                QueryBody::Select(select) if select.items.len() == selected.len() && !select.items.iter().any(is_star) => {
+                QueryBody::Select(select)
+                    if select.items.len() == selected.len() && !select.items.iter().any(is_star) =>
+                {
                     warning.at(select.items[index].expr.span)
                 }
                 _ => warning,

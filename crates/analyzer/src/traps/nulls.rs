@@ -15,7 +15,9 @@ pub fn nullable_source(value: &Expr, plan: &LogicalPlan) -> Option<String> {
     }
     match plan {
         LogicalPlan::Filter(filter) if drops_nulls(build::conjuncts(filter.predicate.clone()), id) => None,
-        LogicalPlan::Join(join) if join.join_type == JoinType::Inner && drops_nulls(build::join_conditions(join), id) => {
+        LogicalPlan::Join(join)
+            if join.join_type == JoinType::Inner && drops_nulls(build::join_conditions(join), id) =>
+        {
             None
         }
         LogicalPlan::Projection(projection) => {

@@ -79,8 +79,9 @@ pub async fn run_executor(options: ExecutorOptions, worker: Worker, tell: &dyn F
     let endpoint = dialer.endpoint(&options.scheduler)?;
 
     let service = Arc::new(Service::new(worker, options.threads.clone(), folder.path()));
-    let routes = Routes::new(ExecutorGrpcServer::from_arc(Arc::clone(&service)).max_decoding_message_size(MESSAGE_BYTES))
-        .add_service(FlightServiceServer::new(BallistaFlightService::new(folder.path())));
+    let routes =
+        Routes::new(ExecutorGrpcServer::from_arc(Arc::clone(&service)).max_decoding_message_size(MESSAGE_BYTES))
+            .add_service(FlightServiceServer::new(BallistaFlightService::new(folder.path())));
     let attend = async {
         loop {
             // The scheduler has written off all that was done under an earlier id.
@@ -136,5 +137,6 @@ async fn attend(membership: &Membership, candidate: &Candidate, joined: impl FnO
 
 /// Another version, an address that the scheduler can't reach, or another cluster's certificates.
 fn is_refusal(status: &Status) -> bool {
-    matches!(status.code(), Code::FailedPrecondition) || ["certificate", "Failed to register"].iter().any(|word| cause(status).contains(word))
+    matches!(status.code(), Code::FailedPrecondition)
+        || ["certificate", "Failed to register"].iter().any(|word| cause(status).contains(word))
 }

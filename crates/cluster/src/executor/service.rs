@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex};
 use ballista_core::serde::protobuf::executor_grpc_server::ExecutorGrpc;
 use ballista_core::serde::protobuf::{
     CancelTasksParams, CancelTasksResult, LaunchMultiTaskParams, LaunchMultiTaskResult, LaunchTaskParams,
-    LaunchTaskResult, RemoveJobDataParams, RemoveJobDataResult, RunningTaskInfo, StopExecutorParams, StopExecutorResult,
+    LaunchTaskResult, RemoveJobDataParams, RemoveJobDataResult, RunningTaskInfo, StopExecutorParams,
+    StopExecutorResult,
 };
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -95,7 +96,8 @@ impl ExecutorGrpc for Service {
             }
             let info = RunningTaskInfo { task_id: id.task_id, job_id: job.clone(), stage_id: definition.stage_id };
             state.running.insert(run, (info, cancelled.clone()));
-            let (membership, worker, state) = (Arc::clone(&membership), Arc::clone(&self.worker), Arc::clone(&self.state));
+            let (membership, worker, state) =
+                (Arc::clone(&membership), Arc::clone(&self.worker), Arc::clone(&self.state));
             let ended = membership.ended.clone();
             let task = Task { definition, run, folder: self.folder.clone(), membership, worker, cancelled };
             self.threads.spawn(async move {

@@ -91,7 +91,8 @@ impl Task {
     }
 
     fn source(&self, input: &Plan, loss: &Loss) -> Result<Source> {
-        let reader = input.downcast_ref::<ShuffleReaderExec>().ok_or_else(|| Error::execution("an input is missing"))?;
+        let reader =
+            input.downcast_ref::<ShuffleReaderExec>().ok_or_else(|| Error::execution("an input is missing"))?;
         let listed = reader.partition.iter().flatten().cloned().map(TryInto::try_into);
         Source::new(listed.collect::<Result<_, _>>().map_err(Error::execution)?, &self.membership.fetcher, loss)
     }

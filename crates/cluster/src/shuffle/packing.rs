@@ -55,7 +55,8 @@ fn convert(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
 }
 
 fn convert_column(column: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
-    let narrow = |digits: i128| i64::try_from(digits).map_err(|_| ArrowError::CastError("a decimal is too long".into()));
+    let narrow =
+        |digits: i128| i64::try_from(digits).map_err(|_| ArrowError::CastError("a decimal is too long".into()));
     Ok(match (column.data_type(), to) {
         (DataType::Decimal128(..), DataType::Int64) => {
             Arc::new(column.as_primitive::<Decimal128Type>().try_unary::<_, Int64Type, _>(narrow)?)

@@ -43,7 +43,8 @@ impl Fetcher {
             Some(client) => client,
             None => {
                 let secure = Some(Arc::new(BallistaConfigGrpcEndpoint::new(self.dialer.clone().securing())));
-                let client = BallistaClient::try_new(&executor.host, executor.port, MESSAGE_BYTES, true, secure, 1, 0, 0, 0);
+                let client =
+                    BallistaClient::try_new(&executor.host, executor.port, MESSAGE_BYTES, true, secure, 1, 0, 0, 0);
                 let client = client.await.map_err(Error::execution)?;
                 lock(&self.clients).entry(executor.id.clone()).or_insert(client).clone()
             }

@@ -56,18 +56,23 @@ pub async fn write(
         }
         None => {
             let rows = if is_parallel { Arc::new(CoalescePartitionsExec::new(rows)) } else { rows };
-            (Arc::new(ShuffleWriterExec::try_new(job.clone(), stage_id, rows, String::new())?), vec![order.task as usize])
+            (
+                Arc::new(ShuffleWriterExec::try_new(job.clone(), stage_id, rows, String::new())?),
+                vec![order.task as usize],
+            )
         }
     };
 
     let mut config = SessionConfig::new().with_option_extension(BallistaConfig::default());
     config.options_mut().set(BALLISTA_SHUFFLE_COMPRESSION_CODEC, &order.stage.compression)?;
     let (file, engine) = (file_id(order.task, run), DefaultExecutionEngine::new());
-    let stage = engine.create_query_stage_exec(job, stage_id, file as usize, partitions.clone(), writer, folder, &config)?;
+    let stage =
+        engine.create_query_stage_exec(job, stage_id, file as usize, partitions.clone(), writer, folder, &config)?;
     let context = Arc::new(TaskContext::default().with_session_config(config));
     let written = stage.execute_query_stage(file as usize, context).await?;
 
-    let empty = |id: &usize| ShuffleWritePartition { partition_id: *id as u64, file_id: Some(file), ..Default::default() };
+    let empty =
+        |id: &usize| ShuffleWritePartition { partition_id: *id as u64, file_id: Some(file), ..Default::default() };
     let mut entries: Vec<_> = partitions.iter().map(empty).collect();
     for entry in written {
         let position = entry.partition_id as usize - partitions[0];
@@ -88,9 +93,9 @@ impl PartitionStream for Packed {
 
     fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
         let schema = Arc::clone(&self.schema);
-        let packed = stream::iter(lock(&self.rows).take()).flatten().map(move |batch| {
-            Ok(pack(&batch.map_err(|error| DataFusionError::External(Box::new(error)))?, &schema)?)
-        });
+        let packed = stream::iter(lock(&self.rows).take())
+            .flatten()
+            .map(move |batch| Ok(pack(&batch.map_err(|error| DataFusionError::External(Box::new(error)))?, &schema)?));
         Box::pin(RecordBatchStreamAdapter::new(Arc::clone(&self.schema), packed))
     }
 }

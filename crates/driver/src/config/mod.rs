@@ -18,8 +18,18 @@ pub(crate) use identity::{ADMIN_USER, Roles};
 const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
 
 /// A name that holds one of these has a secret for its value.
-const SECRET_WORDS: &[&str] =
-    &["password", "passwd", "secret", "token", "credential", "access.key", "account.key", "api.key", "apikey", "encryption.key"];
+const SECRET_WORDS: &[&str] = &[
+    "password",
+    "passwd",
+    "secret",
+    "token",
+    "credential",
+    "access.key",
+    "account.key",
+    "api.key",
+    "apikey",
+    "encryption.key",
+];
 
 /// A shorter value, such as `true`, would be found where it is no secret.
 pub(crate) const SHORTEST_SECRET: usize = 6;

@@ -145,7 +145,8 @@ impl Catalog for Draft {
     /// With no metastore to ask, any database may exist.
     fn database(&self, name: &str) -> Result<Option<Database>> {
         let mut state = self.state();
-        let plain = || information_schema::database(name).or(Some(Database { name: name.into(), ..Database::default() }));
+        let plain =
+            || information_schema::database(name).or(Some(Database { name: name.into(), ..Database::default() }));
         match (state.databases.get(name), self.metastore()) {
             (Some(Some(own)), _) => Ok(Some(own.clone())),
             _ if state.assumed.contains(name) => Ok(plain()),

@@ -23,7 +23,8 @@ pub(super) fn dependency(statement: &Statement, session: &Session) -> Result<Vec
             (Entity::Partition(..), _) => (&mut partitions, json!({ "partitionName": name }), "partitionParents"),
             _ => continue,
         };
-        let parents: Vec<_> = ways.iter().flat_map(|way| way.through.clone()).map(|it| Entity::Table(it).to_string()).collect();
+        let parents: Vec<_> =
+            ways.iter().flat_map(|way| way.through.clone()).map(|it| Entity::Table(it).to_string()).collect();
         if !parents.is_empty() {
             entry[key] = json!(format!("[{}]", parents.join(", ")));
         }
@@ -34,13 +35,18 @@ pub(super) fn dependency(statement: &Statement, session: &Session) -> Result<Vec
 
 pub(super) fn authorization(statement: &Statement, as_json: bool, session: &Session) -> Result<Vec<String>> {
     let analysis = analyze(statement, session)?;
-    let (inputs, outputs, user, operation) = (analysis.inputs(), analysis.outputs(), session.user(), analysis.operation);
+    let (inputs, outputs, user, operation) =
+        (analysis.inputs(), analysis.outputs(), session.user(), analysis.operation);
     if as_json {
         let all = json!({ "INPUTS": inputs, "OUTPUTS": outputs, "CURRENT_USER": user, "OPERATION": operation });
         return Ok(vec![all.to_string()]);
     }
-    let sections =
-        [("INPUTS", inputs), ("OUTPUTS", outputs), ("CURRENT_USER", [user.into()].into()), ("OPERATION", [operation.into()].into())];
+    let sections = [
+        ("INPUTS", inputs),
+        ("OUTPUTS", outputs),
+        ("CURRENT_USER", [user.into()].into()),
+        ("OPERATION", [operation.into()].into()),
+    ];
     let mut lines = Vec::new();
     for (heading, entries) in sections {
         lines.push(format!("{heading}: "));
@@ -63,7 +69,9 @@ pub(super) fn locks(statement: &Statement, as_json: bool, session: &Session) -> 
     for (entity, table, strength) in read.chain(written) {
         let Some(table) = table.as_ref().filter(|table| !table.is_view() && !table.temporary) else { continue };
         let name = match entity {
-            Entity::Partition(_, partition) if is_query && table.is_transactional() => format!("{}.{partition}", table.name),
+            Entity::Partition(_, partition) if is_query && table.is_transactional() => {
+                format!("{}.{partition}", table.name)
+            }
             _ => table.name.to_string(),
         };
         let held = locks.entry(name).or_insert(strength);
@@ -74,7 +82,10 @@ pub(super) fn locks(statement: &Statement, as_json: bool, session: &Session) -> 
         let locks = Value::from_iter(locks.map(|(name, kind)| json!({ "name": name, "type": kind })));
         vec![json!({ "LOCK INFORMATION:": locks }).to_string()]
     } else {
-        ["LOCK INFORMATION:".to_owned()].into_iter().chain(locks.map(|(name, kind)| format!("{name} -> {kind}"))).collect()
+        ["LOCK INFORMATION:".to_owned()]
+            .into_iter()
+            .chain(locks.map(|(name, kind)| format!("{name} -> {kind}")))
+            .collect()
     })
 }
 

@@ -65,7 +65,11 @@ fn plans(statement: &Statement, context: &JobContext, session: &Session) -> Resu
 }
 
 /// The statement's queries, each with a line on where its rows go, unless they go to the user.
-pub(crate) fn queries(statement: &Statement, analyzer: &Analyzer, session: &Session) -> Result<Vec<(Option<String>, Query)>> {
+pub(crate) fn queries(
+    statement: &Statement,
+    analyzer: &Analyzer,
+    session: &Session,
+) -> Result<Vec<(Option<String>, Query)>> {
     Ok(match statement {
         Statement::Query(query) => vec![(None, analyzer.query(query)?)],
         Statement::Execute(execute) => {

@@ -45,6 +45,7 @@ pub(super) fn end(file: &Path, event: &Event) -> Result<()> {
 
 /// Hive's reader knows no escapes, so a double quote in a value becomes a single one, and can't start a field.
 fn line(kind: &str, fields: &[(&str, &str)], time: Timestamp) -> String {
-    let field = |(key, value): &(&str, &str)| format!(" {key}=\"{}\"", value.replace(['\n', '\r'], " ").replace('"', "'"));
+    let field =
+        |(key, value): &(&str, &str)| format!(" {key}=\"{}\"", value.replace(['\n', '\r'], " ").replace('"', "'"));
     format!("{kind}{} TIME=\"{}\"", String::from_iter(fields.iter().map(field)), time.as_millisecond())
 }

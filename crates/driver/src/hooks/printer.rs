@@ -30,7 +30,9 @@ fn lineage(flow: &Flow, analysis: &Analysis) -> Vec<String> {
     let written = analysis.writes.iter().map(|write| &write.entity);
     let specs: BTreeSet<_> = written
         .filter_map(|entity| match entity {
-            Entity::Partition(_, name) if entity == target || *target == Entity::Table(entity.table_name()?.clone()) => {
+            Entity::Partition(_, name)
+                if entity == target || *target == Entity::Table(entity.table_name()?.clone()) =>
+            {
                 partition_name::parse(name)
             }
             _ => None,
@@ -82,9 +84,10 @@ pub(super) fn table_keys(event: &Event, settings: &Settings) -> Vec<String> {
     let mut entries = Vec::new();
     for (number, keys) in flows.flat_map(|flow| &flow.keys).enumerate() {
         let operator = if keys.by == Keyed::Join { "JOIN" } else { "GBY" };
-        let tables = keys.tables.iter().map(|(table, columns)| {
-            format!("Table:{}\nKeys:{}\n", Entity::Table(table.clone()), columns.join(","))
-        });
+        let tables = keys
+            .tables
+            .iter()
+            .map(|(table, columns)| format!("Table:{}\nKeys:{}\n", Entity::Table(table.clone()), columns.join(",")));
         entries.push(format!("Operator:{operator}_{number}\n{}", String::from_iter(tables)));
     }
     entries

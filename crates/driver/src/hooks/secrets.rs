@@ -80,11 +80,16 @@ impl Secrets {
 
     pub fn hide(&self, text: &str) -> String {
         let text = self.values.iter().fold(text.to_owned(), |text, (_, value)| text.replace(value, HIDDEN));
-        if text.contains("://") { IN_URL.replace_all(&text, format!("${{1}}${{3}}{HIDDEN}${{2}}")).into() } else { text }
+        if text.contains("://") {
+            IN_URL.replace_all(&text, format!("${{1}}${{3}}{HIDDEN}${{2}}")).into()
+        } else {
+            text
+        }
     }
 
     pub fn hide_in(&self, properties: &Properties) -> Properties {
-        let shown = |key: &str, value: &str| if is_secret(key, &self.settings) { HIDDEN.into() } else { self.hide(value) };
+        let shown =
+            |key: &str, value: &str| if is_secret(key, &self.settings) { HIDDEN.into() } else { self.hide(value) };
         properties.iter().map(|(key, value)| (key.clone(), shown(key, value))).collect()
     }
 }

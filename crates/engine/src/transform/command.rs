@@ -69,7 +69,8 @@ fn launcher(path: &Path) -> io::Result<Command> {
 /// Every setting but the secret ones.
 fn environment(settings: &Settings) -> impl Iterator<Item = (String, &str)> {
     let withheld: Vec<_> = settings.text("hive.script.operator.env.blacklist").split(',').map(str::trim).collect();
-    let is_secret = |key: &str| ["password", "secret", "token", "access.key", "apiKey"].iter().any(|word| key.contains(word));
+    let is_secret =
+        |key: &str| ["password", "secret", "token", "access.key", "apiKey"].iter().any(|word| key.contains(word));
     let longest = if settings.flag("hive.script.operator.truncate.env") { TRUNCATED_BYTES } else { usize::MAX };
     let defaults = settings::all().map(|setting| (setting.key, settings.text(setting.key)));
     defaults

@@ -43,7 +43,12 @@ impl Flows {
             kind => matches!(kind, WriteKind::Create | WriteKind::Drop),
         };
         Self {
-            replaced: analysis.writes.iter().filter(replaces).filter_map(|it| it.entity.table_name().cloned()).collect(),
+            replaced: analysis
+                .writes
+                .iter()
+                .filter(replaces)
+                .filter_map(|it| it.entity.table_name().cloned())
+                .collect(),
             read: analysis.reads.into_iter().filter_map(|read| read.table).collect(),
             flows: analysis.lineage,
         }
@@ -138,13 +143,16 @@ impl Recorder {
         };
         let column = |ColumnLineage { column, dependency: Dependency { expression, sources, .. } }: &ColumnLineage| {
             // Only a string can hold a secret.
-            let expression = if expression.contains('\'') { session.config().redact(expression) } else { expression.clone() };
-            let derivation = Derivation { at: at.clone(), expression, sources: sources.iter().flat_map(targets).collect() };
+            let expression =
+                if expression.contains('\'') { session.config().redact(expression) } else { expression.clone() };
+            let derivation =
+                Derivation { at: at.clone(), expression, sources: sources.iter().flat_map(targets).collect() };
             Column { name: column.name.clone(), ty: column.ty.to_string(), derivations: [derivation].into() }
         };
         let dependencies = flow.columns.iter().map(|column| &column.dependency).chain(&flow.predicates);
         let tables = dependencies.flat_map(|dependency| &dependency.sources).map(|source| &source.table);
-        let inputs = tables.flat_map(|table| temporary(table).map_or([table.to_string()].into(), |it| it.inputs.clone()));
+        let inputs =
+            tables.flat_map(|table| temporary(table).map_or([table.to_string()].into(), |it| it.inputs.clone()));
         Node {
             kind: "",
             inputs: inputs.collect(),
@@ -161,6 +169,7 @@ fn outline(table: &Table) -> Node {
         TableKind::View => "view",
         TableKind::MaterializedView => "materialized view",
     };
-    let column = |it: &skep_catalog::Column| Column { name: it.name.clone(), ty: it.ty.to_string(), ..Column::default() };
+    let column =
+        |it: &skep_catalog::Column| Column { name: it.name.clone(), ty: it.ty.to_string(), ..Column::default() };
     Node { kind, columns: table.columns().map(column).collect(), ..Node::default() }
 }

@@ -30,7 +30,8 @@ pub fn steps(fields: &[Traced], stdin: &Stdin) -> Option<Vec<Step>> {
             _ => (option.trim_start_matches('-'), None),
         };
         let length = argument.text().len();
-        let mut value = || attached.map(|it| argument.slice(length - it.len()..length)).or_else(|| arguments.next().cloned());
+        let mut value =
+            || attached.map(|it| argument.slice(length - it.len()..length)).or_else(|| arguments.next().cloned());
         match name {
             "e" => work.push(statements(value()?)),
             "f" => work.push(Step::File(value()?)),

@@ -62,7 +62,9 @@ impl<'a> Shell<'a> {
                     let name = command.words.last().map_or("", Word::head);
                     self.functions.push((name, take_body(&mut commands, "{", "}")));
                 }
-                "for" if command.words.len() > 1 => self.each(&command.words, take_body(&mut commands, "do", "done"))?,
+                "for" if command.words.len() > 1 => {
+                    self.each(&command.words, take_body(&mut commands, "do", "done"))?
+                }
                 "if" | "case" => self.branches += 1,
                 "fi" | "esac" => self.branches = self.branches.saturating_sub(1),
                 _ => printed = self.command(command, printed)?,

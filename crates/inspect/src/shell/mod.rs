@@ -19,10 +19,11 @@ mod tests {
 
     #[test]
     fn any_text_gives_places_within_it() {
-        let pieces: Vec<&str> = "hive -e ~hive ~ ~\n~\"~'~`~$(~$((~)~(~${~}~{ ~$a~a=~a+=~<<E\n~E\n~<<<~\\~|~;~#~é~f()~f ~\
+        let pieces: Vec<&str> =
+            "hive -e ~hive ~ ~\n~\"~'~`~$(~$((~)~(~${~}~{ ~$a~a=~a+=~<<E\n~E\n~<<<~\\~|~;~#~é~f()~f ~\
                                  for a in b c~do ~done~if ~fi~cat ~echo ~:-~>~$@~--hivevar=~-u ~read "
-            .split('~')
-            .collect();
+                .split('~')
+                .collect();
         let (mut random, mut found) = (fastrand::Rng::with_seed(7), 0);
         for _ in 0..20_000 {
             let script: String = (0..random.usize(1..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();

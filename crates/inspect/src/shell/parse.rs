@@ -30,9 +30,17 @@ pub struct Word {
 
 pub enum Part {
     Text(Traced),
-    Variable { name: String, quoted: bool, modifier: Modifier, span: Span },
+    Variable {
+        name: String,
+        quoted: bool,
+        modifier: Modifier,
+        span: Span,
+    },
     /// `$(...)`, backticks or arithmetic.
-    Output { commands: Vec<Command>, span: Span },
+    Output {
+        commands: Vec<Command>,
+        span: Span,
+    },
 }
 
 pub enum Modifier {
@@ -139,7 +147,9 @@ impl Parser<'_> {
                     ends(&mut command, &mut commands);
                     for HereDocument { command, end, expands } in std::mem::take(&mut documents) {
                         let text = self.here_document(&end, expands)?;
-                        if let Some(command) = commands.get_mut(command) { command.input = Some(Input::Text(text)); }
+                        if let Some(command) = commands.get_mut(command) {
+                            command.input = Some(Input::Text(text));
+                        }
                     }
                 }
                 _ if self.eat("<<<") => command.input = Some(Input::Text(self.operand(closer)?)),

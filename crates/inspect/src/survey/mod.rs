@@ -91,7 +91,8 @@ pub fn survey(paths: &[PathBuf], options: &Options, runtime: &Handle) -> Result<
 }
 
 fn settle(scripts: &[Script], options: &Options, runtime: &Handle) -> Result<Vec<Visit>> {
-    let base = Arc::new(if options.use_metastore { Estate::over_metastore(&options.config)? } else { Estate::default() });
+    let base =
+        Arc::new(if options.use_metastore { Estate::over_metastore(&options.config)? } else { Estate::default() });
     let visit_all = |scripts: &[&Script], estate: &Arc<Estate>| {
         parallel::map(scripts, options.threads, runtime, |script| walk::visit(script, estate, options, runtime))
     };

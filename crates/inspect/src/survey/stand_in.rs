@@ -67,7 +67,9 @@ impl<'a> Unset<'a> {
             let name = self.statement.text()[range.clone()].rsplit(':').next().unwrap_or_default();
             let value = match role {
                 Role::InString => guess.to_owned(),
-                Role::Name => NAME_PREFIX.chars().chain(name.chars().filter(|c| c.is_alphanumeric() || *c == '_')).collect(),
+                Role::Name => {
+                    NAME_PREFIX.chars().chain(name.chars().filter(|c| c.is_alphanumeric() || *c == '_')).collect()
+                }
                 Role::Value => "1".to_owned(),
             };
             (range.clone(), value)

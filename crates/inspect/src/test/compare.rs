@@ -65,7 +65,8 @@ impl Rows {
         let mut spare = HashMap::<&Row, usize>::new();
         given.iter().for_each(|key| *spare.entry(key).or_default() += 1);
         let mut take = |key| spare.get_mut(key).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-        let mut marked = Vec::from_iter(expected.iter().zip(&wanted).map(|(row, key)| (if take(key) { ' ' } else { '-' }, row)));
+        let mut marked =
+            Vec::from_iter(expected.iter().zip(&wanted).map(|(row, key)| (if take(key) { ' ' } else { '-' }, row)));
         marked.extend(self.rows.iter().zip(&given).filter(|(_, key)| take(key)).map(|(row, _)| ('+', row)));
         let message = match ['-', '+'].map(|sign| marked.iter().filter(|(mark, _)| *mark == sign).count()) {
             [0, 0] if !self.is_ordered || wanted == given => return None,
@@ -86,7 +87,9 @@ impl Rows {
 
     fn excerpt(&self, marked: &[(char, &Row)]) -> String {
         let lines = table::lines(&self.names(), &Vec::from_iter(marked.iter().map(|(_, row)| *row)));
-        let is_near = |at: usize| marked[at.saturating_sub(CONTEXT)..].iter().take(at.min(CONTEXT) + CONTEXT + 1).any(|it| it.0 != ' ');
+        let is_near = |at: usize| {
+            marked[at.saturating_sub(CONTEXT)..].iter().take(at.min(CONTEXT) + CONTEXT + 1).any(|it| it.0 != ' ')
+        };
         let mut text = format!("  {}\n", lines[0]);
         for (at, ((mark, _), line)) in marked.iter().zip(&lines[1..]).enumerate() {
             if is_near(at) {

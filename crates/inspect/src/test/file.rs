@@ -70,7 +70,8 @@ pub fn with_lines(text: &str, changes: &[(&Step, Vec<String>)]) -> String {
         let old = match (step.lines.first(), step.lines.last()) {
             (Some(first), Some(last)) => first.to(*last).range(),
             _ => {
-                let end = text[step.statement.end..].find(';').map_or(step.statement.end, |at| step.statement.end + at + 1);
+                let end =
+                    text[step.statement.end..].find(';').map_or(step.statement.end, |at| step.statement.end + at + 1);
                 let rest = text[end..].lines().next().unwrap_or_default();
                 let end = if split_script(rest).next().is_none() { end + rest.len() } else { end };
                 result += &text[copied..end];
@@ -81,7 +82,8 @@ pub fn with_lines(text: &str, changes: &[(&Step, Vec<String>)]) -> String {
         };
         result += &text[copied..old.start];
         let is_comment = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('|');
-        result += &Vec::from_iter(text[old.clone()].lines().filter(is_comment).chain(lines.iter().map(String::as_str))).join("\n");
+        result += &Vec::from_iter(text[old.clone()].lines().filter(is_comment).chain(lines.iter().map(String::as_str)))
+            .join("\n");
         result += if text[old.end..].starts_with('\n') { "" } else { "\n" };
         copied = old.end;
     }

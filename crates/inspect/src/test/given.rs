@@ -52,12 +52,15 @@ fn value(json: &Value, ty: &HiveType, settings: &Settings) -> Result<Expr> {
     let text = |text: &str| literal(Literal::String(text.to_owned()));
     Ok(match (json, ty) {
         (Value::Null, _) => literal(Literal::Null),
-        (Value::String(empty), _) if empty.is_empty() && !ty.is_string() && *ty != HiveType::Binary => literal(Literal::Null),
+        (Value::String(empty), _) if empty.is_empty() && !ty.is_string() && *ty != HiveType::Binary => {
+            literal(Literal::Null)
+        }
         (Value::Array(items), HiveType::Array(item)) => {
             call("array", items.iter().map(|json| inner(json, item)).collect::<Result<_>>()?)
         }
         (Value::Object(entries), HiveType::Map(key, item)) => {
-            let entry = |(name, json): (&String, _)| Ok([value(&name.as_str().into(), key, settings)?, inner(json, item)?]);
+            let entry =
+                |(name, json): (&String, _)| Ok([value(&name.as_str().into(), key, settings)?, inner(json, item)?]);
             call("map", entries.iter().map(entry).collect::<Result<Vec<_>>>()?.concat())
         }
         (Value::Object(members), HiveType::Struct(fields)) => {

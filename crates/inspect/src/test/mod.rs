@@ -41,7 +41,12 @@ pub struct Failure {
 }
 
 /// Runs the tests side by side, and tells of each as it ends.
-pub fn run(paths: &[PathBuf], options: &Options, runtime: &Handle, tell: impl Fn(&Outcome) + Sync) -> Result<Vec<Outcome>> {
+pub fn run(
+    paths: &[PathBuf],
+    options: &Options,
+    runtime: &Handle,
+    tell: impl Fn(&Outcome) + Sync,
+) -> Result<Vec<Outcome>> {
     parallel::map(&files::tests_in(paths)?, options.threads, runtime, |path| {
         let started = Instant::now();
         let file = crate::SourceFile::read(path)?;

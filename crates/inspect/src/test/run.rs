@@ -40,7 +40,8 @@ pub fn test(file: &Arc<SourceFile>, options: &Options, runtime: &Handle) -> Resu
     let folder = TempDir::with_prefix("skep-test-")?;
     let sandbox = &folder.path().canonicalize()?;
     let session = Session::new(options.config.sandboxed(sandbox, options.run_programs)?, |_| {});
-    let mut run = Run { session, options, runtime, sandbox, files: vec![file.clone()], has_quit: false, failures: vec![] };
+    let mut run =
+        Run { session, options, runtime, sandbox, files: vec![file.clone()], has_quit: false, failures: vec![] };
     let mut is_recorded = false;
     match run.all(file) {
         Ok(None) => {}
@@ -96,7 +97,8 @@ impl Run<'_> {
             self.has_quit = false;
             let is_script = matches!(Input::classify(text.text()), Input::Source(_));
             match (outcome, &step.error) {
-                (Err(finding), Some(expected)) if finding.message.to_lowercase().contains(&expected.to_lowercase()) => {}
+                (Err(finding), Some(expected)) if finding.message.to_lowercase().contains(&expected.to_lowercase()) => {
+                }
                 (Err(mut finding), expected) => {
                     finding.notes.extend(expected.iter().map(|it| format!("the test expects an error with '{it}'")));
                     return Err(finding);
@@ -104,7 +106,9 @@ impl Run<'_> {
                 (Ok(_), Some(_)) => self.fail("This succeeds, but the test expects an error", &text, None),
                 (Ok(rows), None) if step.lines.is_empty() && (is_script || rows.is_none()) => continue,
                 (Ok(None), None) => self.fail("This gives no rows to compare with those below", &text, None),
-                (Ok(Some(rows)), None) => recorded.extend(self.expect(&rows, step, &text, &file.text)?.map(|it| (step, it))),
+                (Ok(Some(rows)), None) => {
+                    recorded.extend(self.expect(&rows, step, &text, &file.text)?.map(|it| (step, it)))
+                }
             }
             expectations += 1;
         }
@@ -169,14 +173,14 @@ impl Run<'_> {
         self.within(&text, outcome.map_err(|error| unset.into_iter().fold(error, Error::note)))
     }
 
-    fn execute(&mut self, statement: &Statement, _text: &str) -> Result<Option<Rows>> {
+    fn execute(&mut self, statement: &Statement, text: &str) -> Result<Option<Rows>> {
         let is_ordered = matches!(statement, Statement::Query(query) if !query.order_by.is_empty());
         let gives_rows = match statement {
             Statement::Ddl(ddl) => matches!(**ddl, Ddl::Show(_) | Ddl::Describe(_)),
             other => matches!(other, Statement::Query(_) | Statement::Execute(_)),
         };
         self.runtime.block_on(async {
-            let outcome = self.session.execute(statement).await?;
+            let outcome = self.session.execute(statement, text).await?;
             Ok(Some(Rows::of(outcome, is_ordered, self.session.settings()).await?).filter(|_| gives_rows))
         })
     }
@@ -229,7 +233,8 @@ impl Run<'_> {
     }
 
     fn given_rows(&mut self, name: &str, file: &str, lines: &[Span]) -> Result<()> {
-        let name = skep_syntax::parse_object_name(name).map_err(|error| error.without_span().context("GIVEN takes a table"))?;
+        let name = skep_syntax::parse_object_name(name)
+            .map_err(|error| error.without_span().context("GIVEN takes a table"))?;
         let (target, rows) = (self.session.table(&self.session.table_name(&name))?, Table::parse(file, lines)?);
         if rows.rows.is_empty() {
             return if lines.is_empty() { Err(Error::parse("GIVEN needs rows below it")) } else { Ok(()) };
@@ -269,7 +274,9 @@ impl Run<'_> {
         let folder = self.files[0].identity.parent().unwrap_or(Path::new("/"));
         let path = folder.join(name).canonicalize().map_err(|error| Error::from(error).context(name))?;
         if !path.starts_with(folder) && !path.starts_with(std::env::current_dir()?.canonicalize()?) {
-            return Err(Error::execution(format_args!("{name} is outside the test's folder and the working directory")));
+            return Err(Error::execution(format_args!(
+                "{name} is outside the test's folder and the working directory"
+            )));
         }
         std::fs::read(path).map_err(|error| Error::from(error).context(name))
     }

@@ -20,9 +20,11 @@ impl Table {
         let header = rows.next().map(|(cells, _)| cells).unwrap_or_default();
         let row = |(cells, line): (Vec<_>, Span)| match cells.len() == header.len() {
             true => Ok(cells),
-            false => Err(Error::parse(format_args!("The row has {} cells, and its header {}", cells.len(), header.len()))
-                .at(line)
-                .note("a cell that holds a bar goes in double quotes")),
+            false => {
+                Err(Error::parse(format_args!("The row has {} cells, and its header {}", cells.len(), header.len()))
+                    .at(line)
+                    .note("a cell that holds a bar goes in double quotes"))
+            }
         };
         let rows = rows.map(row).collect::<Result<_>>()?;
         let name = |(name, span): (Option<String>, _)| (name.as_deref().unwrap_or("null").to_lowercase(), span);
@@ -95,7 +97,8 @@ mod tests {
         let pieces = ["|", "\"", " ", "\n", "\t", "\\", "-", "--", ":", "NULL", "a", "漢", "\u{a0}"];
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..2000 {
-            let mut cell = || random.bool().then(|| (0..random.usize(..4)).map(|_| pieces[random.usize(..13)]).collect());
+            let mut cell =
+                || random.bool().then(|| (0..random.usize(..4)).map(|_| pieces[random.usize(..13)]).collect());
             let rows = [vec![cell(), cell()], vec![cell(), cell()]];
             let (mut text, mut spans) = (String::new(), Vec::new());
             for line in lines(&["a".into(), "b".into()], &rows.each_ref()) {

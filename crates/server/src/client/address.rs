@@ -35,7 +35,8 @@ impl Address {
         let (rest, settings) = rest.split_once('?').unwrap_or((rest, ""));
         let (rest, options) = rest.split_once(';').unwrap_or((rest, ""));
         let (server, database) = rest.split_once('/').unwrap_or((rest, ""));
-        let options: BTreeMap<_, _> = pairs(options).into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
+        let options: BTreeMap<_, _> =
+            pairs(options).into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
         for (key, what) in [("principal", "Kerberos"), ("servicediscoverymode", "Finding a server through ZooKeeper")] {
             if options.contains_key(key) {
                 return Err(Error::unsupported(what));
@@ -86,5 +87,8 @@ impl Address {
 }
 
 fn pairs(list: &str) -> Vec<(String, String)> {
-    list.split(';').filter_map(|pair| pair.split_once('=')).map(|(key, value)| (key.trim().into(), value.into())).collect()
+    list.split(';')
+        .filter_map(|pair| pair.split_once('='))
+        .map(|(key, value)| (key.trim().into(), value.into()))
+        .collect()
 }

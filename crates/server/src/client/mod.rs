@@ -74,7 +74,12 @@ impl Client {
 
     /// Makes any call. If this future is dropped the call still finishes, so the connection stays in step.
     pub async fn call(&self, method: &str, request: Struct) -> Result<Struct> {
-        let call = Message { kind: MessageKind::Call, method: method.into(), sequence: 0, body: Struct::new().with(1, request) };
+        let call = Message {
+            kind: MessageKind::Call,
+            method: method.into(),
+            sequence: 0,
+            body: Struct::new().with(1, request),
+        };
         let transport = self.transport.clone();
         let reply = tokio::spawn(async move { transport.lock().await.exchange(&call).await }).await;
         let mut reply = reply.map_err(Failure::general)?.map_err(|error| broken(&self.address, &*error))?;
@@ -82,7 +87,9 @@ impl Client {
             return Err(Failure::general(reply.body.text(1).unwrap_or_else(|| format!("{method} has failed"))));
         };
         match response.child(1).filter(|status| status.int(1) >= Some(ERROR_STATUS)) {
-            Some(status) => Err(Failure::decode(status).unwrap_or_else(|| Failure::general(format!("{method} has failed")))),
+            Some(status) => {
+                Err(Failure::decode(status).unwrap_or_else(|| Failure::general(format!("{method} has failed"))))
+            }
             None => Ok(response),
         }
     }
@@ -100,7 +107,8 @@ impl Client {
     pub async fn status(&self, statement: &Statement) -> Result<Status> {
         let response = self.call("GetOperationStatus", statement.request().with(2, true)).await?;
         let state = State::decode(response.int(2).unwrap_or(-1));
-        let failure = Failure::decode(&response).unwrap_or_else(|| Failure::general(format!("The statement has ended: {state:?}")));
+        let failure = Failure::decode(&response)
+            .unwrap_or_else(|| Failure::general(format!("The statement has ended: {state:?}")));
         let progress = response.child(10).filter(|progress| progress.int(4) == Some(0)).and_then(|it| it.get(3));
         Ok(Status {
             state,

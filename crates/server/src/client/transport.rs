@@ -29,7 +29,8 @@ impl Transport {
     pub async fn open(address: &Address) -> Result<Self> {
         let tls = address.tls.then(|| tls::client_config(address.trusted.as_deref())).transpose()?;
         let Some(path) = &address.http_path else { return timeout(PATIENCE, Self::binary(address, tls)).await? };
-        let builder = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).connect_timeout(PATIENCE);
+        let builder =
+            reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).connect_timeout(PATIENCE);
         let (builder, scheme) = match tls {
             Some(tls) => (builder.use_preconfigured_tls(tls), "https"),
             None => (builder.tls_built_in_root_certs(false), "http"),
@@ -44,7 +45,9 @@ impl Transport {
         let socket = TcpStream::connect((host, address.port)).await?;
         socket.set_nodelay(true)?;
         let stream: Box<dyn Stream> = match tls {
-            Some(tls) => Box::new(TlsConnector::from(Arc::new(tls)).connect(ServerName::try_from(host.to_owned())?, socket).await?),
+            Some(tls) => Box::new(
+                TlsConnector::from(Arc::new(tls)).connect(ServerName::try_from(host.to_owned())?, socket).await?,
+            ),
             None => Box::new(socket),
         };
         let mut wire = Wire::new(stream);
@@ -52,7 +55,8 @@ impl Transport {
             let (user, password) = address.credentials();
             wire.send_step(sasl::START, b"PLAIN").await?;
             wire.send_step(sasl::OK, format!("\0{user}\0{password}").as_bytes()).await?;
-            let unexpected = |error| format!("the server doesn't answer SASL ({error}); see ssl and transportMode in the URL");
+            let unexpected =
+                |error| format!("the server doesn't answer SASL ({error}); see ssl and transportMode in the URL");
             match wire.receive_step().await.map_err(unexpected)? {
                 (sasl::COMPLETE, _) => {}
                 (_, problem) => return Err(String::from_utf8_lossy(&problem).into()),

@@ -8,8 +8,8 @@ use skep_thrift::{Message, MessageKind, Struct};
 use tokio::time::timeout;
 
 use super::{Door, HANDSHAKE};
-use crate::protocol::wire::{Stream, Wire, sasl};
 use crate::protocol::Failure;
+use crate::protocol::wire::{Stream, Wire, sasl};
 use crate::service::{Caller, exception, refusal};
 
 /// How a message without SASL starts.
@@ -17,7 +17,8 @@ const BARE: u8 = 0x80;
 
 pub(super) async fn serve(door: Arc<Door>, stream: Box<dyn Stream>, peer: IpAddr) -> io::Result<()> {
     let mut wire = Wire::new(stream);
-    let caller = Caller { user: timeout(HANDSHAKE, greet(&door, &mut wire, peer)).await??, connection: Some(crate::random()) };
+    let caller =
+        Caller { user: timeout(HANDSHAKE, greet(&door, &mut wire, peer)).await??, connection: Some(crate::random()) };
     let outcome = converse(&door, &mut wire, &caller).await;
     door.service.hang_up(&caller);
     outcome
@@ -64,7 +65,8 @@ async fn converse(door: &Door, wire: &mut Wire, caller: &Caller) -> io::Result<(
         }
         let call = match wire.receive(options.message_limits, options.stall).await {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
-                let unknown = Message { kind: MessageKind::Call, method: String::new(), sequence: 0, body: Struct::new() };
+                let unknown =
+                    Message { kind: MessageKind::Call, method: String::new(), sequence: 0, body: Struct::new() };
                 timeout(options.stall, wire.send(&exception(unknown, &error.to_string(), PROTOCOL_ERROR))).await??;
                 return Err(error);
             }

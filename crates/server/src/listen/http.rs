@@ -59,7 +59,9 @@ impl Connection {
             let mut refusal = response(TEXT, why + "\n");
             *refusal.status_mut() = status;
             if status == StatusCode::UNAUTHORIZED {
-                refusal.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Basic realm=\"skep\""));
+                refusal
+                    .headers_mut()
+                    .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Basic realm=\"skep\""));
             }
             refusal
         }))
@@ -72,7 +74,9 @@ impl Connection {
         }
         let (service, path) = (&self.door.service, request.uri().path().trim_matches('/'));
         match (request.method(), path) {
-            (&Method::GET, "health") if service.is_draining() => Err((StatusCode::SERVICE_UNAVAILABLE, "stopping".into())),
+            (&Method::GET, "health") if service.is_draining() => {
+                Err((StatusCode::SERVICE_UNAVAILABLE, "stopping".into()))
+            }
             (&Method::GET, "health") => Ok(response(TEXT, "ok\n")),
             (&Method::GET, "metrics") => self.user(request.headers()).await.map(|_| response(TEXT, service.report())),
             (&Method::POST, _) if Some(path) == service.options.http_path.as_deref() => self.call(request).await,
@@ -83,7 +87,9 @@ impl Connection {
     async fn call(&self, request: Request<Incoming>) -> Result<Response, Refusal> {
         let (service, limits) = (&self.door.service, self.door.service.options.message_limits);
         let content_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-        if !content_type.is_some_and(|it| it.starts_with(CONTENT_TYPE) || it.starts_with("application/vnd.apache.thrift")) {
+        if !content_type
+            .is_some_and(|it| it.starts_with(CONTENT_TYPE) || it.starts_with("application/vnd.apache.thrift"))
+        {
             return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("A call has the content type {CONTENT_TYPE}")));
         } else if request.body().size_hint().lower() > limits.bytes {
             return Err((StatusCode::PAYLOAD_TOO_LARGE, format!("A call has at most {} bytes", limits.bytes)));
@@ -91,7 +97,8 @@ impl Connection {
         let caller = Caller { user: self.user(request.headers()).await?, connection: None };
         *locked(&self.deadline) = None;
         let reply = async {
-            let body = timeout(service.options.stall, Limited::new(request.into_body(), limits.bytes as usize).collect());
+            let body =
+                timeout(service.options.stall, Limited::new(request.into_body(), limits.bytes as usize).collect());
             let body = body.await.map_err(malformed)?.map_err(malformed)?.to_bytes();
             let call = Message::read_within(&mut &body[..], limits).map_err(malformed)?;
             Ok(response(CONTENT_TYPE, service.answer(call, &caller).await.encode()))

@@ -39,7 +39,8 @@ impl Handle {
 
     /// A `TSessionHandle`, or the start of a `TOperationHandle`.
     pub fn encode(self) -> Struct {
-        let identifier = Struct::new().with(1, Value::Binary(self.guid.into())).with(2, Value::Binary(self.secret.into()));
+        let identifier =
+            Struct::new().with(1, Value::Binary(self.guid.into())).with(2, Value::Binary(self.secret.into()));
         Struct::new().with(1, identifier)
     }
 }

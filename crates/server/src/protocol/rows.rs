@@ -30,7 +30,9 @@ fn member(ty: &HiveType) -> (i16, Type) {
 /// The batch with its values as they will travel. Its text no longer holds on to the pages that it was read from.
 pub(crate) fn flatten(batch: &RecordBatch, columns: &[Field], zone: &Zone) -> Result<RecordBatch> {
     let flat = |(array, column): (&ArrayRef, &Field)| match (&column.ty, member(&column.ty).1) {
-        (HiveType::Float, _) => Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float64Type>(widen)) as ArrayRef,
+        (HiveType::Float, _) => {
+            Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float64Type>(widen)) as ArrayRef
+        }
         (ty, Type::Binary) => printed(array, ty, zone),
         _ => array.clone(),
     };
@@ -63,7 +65,8 @@ pub(crate) fn encode(batches: &[RecordBatch], columns: &[Field], offset: u64, ve
     let arrays = |index: usize| batches.iter().map(move |batch| batch.column(index));
     let set = Struct::new().with(1, offset as i64);
     if version < V6 {
-        let rows = batches.iter().flat_map(|batch| (0..batch.num_rows()).map(move |row| encode_row(batch, row, columns)));
+        let rows =
+            batches.iter().flat_map(|batch| (0..batch.num_rows()).map(move |row| encode_row(batch, row, columns)));
         return set.with(2, Value::structs(rows));
     }
     let count = batches.iter().map(RecordBatch::num_rows).sum::<usize>();

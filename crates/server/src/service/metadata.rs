@@ -190,12 +190,17 @@ fn table_types(_: &Struct, _: &dyn Catalog) -> Result<Vec<Row>> {
 
 fn tables(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Row>> {
     let wanted = request.texts(5);
-    let is_named = |kind: TableKind, name: &str| [table_type(kind), kind.name()].contains(&name.to_uppercase().as_str());
+    let is_named =
+        |kind: TableKind, name: &str| [table_type(kind), kind.name()].contains(&name.to_uppercase().as_str());
     let mut tables = matching_tables(request, catalog)?;
     tables.retain(|table| wanted.is_empty() || wanted.iter().any(|name| is_named(table.kind, name)));
     let describe = |Table { name, kind, properties, .. }: &Table| {
-        let mut row =
-            row!["TABLE_CAT" = "", "TABLE_SCHEM" = name.database, "TABLE_NAME" = name.name, "TABLE_TYPE" = table_type(*kind)];
+        let mut row = row![
+            "TABLE_CAT" = "",
+            "TABLE_SCHEM" = name.database,
+            "TABLE_NAME" = name.name,
+            "TABLE_TYPE" = table_type(*kind)
+        ];
         row.extend(optional("REMARKS", properties.get("comment")));
         row
     };
@@ -206,14 +211,16 @@ fn columns(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Row>> {
     let (pattern, mut rows) = (pattern(request, 5)?, Vec::new());
     for table in matching_tables(request, catalog)? {
         for (column, position) in table.columns().zip(1..).filter(|(column, _)| pattern.matches(&column.name)) {
-            let forbids_null = |it: &Constraint| it.kind == ConstraintKind::NotNull && it.columns.contains(&column.name);
+            let forbids_null =
+                |it: &Constraint| it.kind == ConstraintKind::NotNull && it.columns.contains(&column.name);
             let (is_nullable, (size, digits)) = (!table.enforced_constraints().any(forbids_null), size(&column.ty));
             let mut row = row![
                 "TABLE_SCHEM" = table.name.database,
                 "TABLE_NAME" = table.name.name,
                 "COLUMN_NAME" = column.name,
                 "DATA_TYPE" = kind_of(&column.ty).jdbc,
-                "TYPE_NAME" = if column.ty.is_complex() { column.ty.to_string() } else { column.ty.to_string().to_uppercase() },
+                "TYPE_NAME" =
+                    if column.ty.is_complex() { column.ty.to_string() } else { column.ty.to_string().to_uppercase() },
                 "NULLABLE" = u8::from(is_nullable),
                 "ORDINAL_POSITION" = position,
                 "IS_NULLABLE" = if is_nullable { "YES" } else { "NO" },
@@ -242,7 +249,12 @@ fn functions(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Row>> {
     for database in databases(request, catalog)? {
         for function in catalog.functions(&database)?.iter().filter(|function| pattern.matches(&function.name)) {
             let name = &function.name;
-            rows.push(row!["FUNCTION_SCHEM" = database, "FUNCTION_NAME" = name, "FUNCTION_TYPE" = 0, "SPECIFIC_NAME" = function.class]);
+            rows.push(row![
+                "FUNCTION_SCHEM" = database,
+                "FUNCTION_NAME" = name,
+                "FUNCTION_TYPE" = 0,
+                "SPECIFIC_NAME" = function.class
+            ]);
         }
     }
     Ok(rows)
@@ -258,7 +270,13 @@ fn primary_keys(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Row>> {
         return Ok(Vec::new());
     };
     let describe = |(column, position): (&String, u32)| {
-        row!["TABLE_SCHEM" = name.database, "TABLE_NAME" = name.name, "COLUMN_NAME" = column, "KEQ_SEQ" = position, "PK_NAME" = key.name]
+        row![
+            "TABLE_SCHEM" = name.database,
+            "TABLE_NAME" = name.name,
+            "COLUMN_NAME" = column,
+            "KEQ_SEQ" = position,
+            "PK_NAME" = key.name
+        ]
     };
     Ok(key.columns.iter().zip(1..).map(describe).collect())
 }
@@ -275,7 +293,9 @@ fn foreign_keys(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Row>> {
     };
     for (child, key) in children.iter().flat_map(|child| child.constraints.iter().map(move |key| (&child.name, key))) {
         let ConstraintKind::ForeignKey { parent, columns } = &key.kind else { continue };
-        let Some(table) = catalog.table(parent)?.filter(|_| wanted.as_ref().is_none_or(|it| it == parent)) else { continue };
+        let Some(table) = catalog.table(parent)?.filter(|_| wanted.as_ref().is_none_or(|it| it == parent)) else {
+            continue;
+        };
         for ((referred, referring), position) in columns.iter().zip(&key.columns).zip(1..) {
             let mut row = row![
                 "PKTABLE_SCHEM" = parent.database,

@@ -102,11 +102,13 @@ impl Service {
 
     async fn execute(self: &Arc<Self>, request: &Struct, caller: &Caller) -> Answer {
         let text = String::from_utf8_lossy(request.bytes(2).unwrap_or_default()).into_owned();
-        let operation = self.submit(&self.session(request, caller)?, Work::Statement { text, overlay: request.text_map(3) })?;
+        let operation =
+            self.submit(&self.session(request, caller)?, Work::Statement { text, overlay: request.text_map(3) })?;
         operation.limit(request.long(5).filter(|seconds| *seconds > 0).map(|it| Duration::from_secs(it as u64)));
         let in_background = request.flag(4);
         // Hive compiles before it answers, and clients look for such errors here.
-        let status = if in_background { operation.poll(self.options.long_poll).await } else { operation.settled().await };
+        let status =
+            if in_background { operation.poll(self.options.long_poll).await } else { operation.settled().await };
         match status.failure {
             Some(failure) if !in_background || failure.is_at_compile_time() => {
                 self.session(request, caller)?.forget(&operation);
@@ -151,7 +153,9 @@ impl Service {
         let most = request.long(3).filter(|rows| *rows > 0).unwrap_or(1000) as usize;
         let page = match request.get(4) == Some(&FETCH_LOG) {
             true => operation.log.page(from_start, most)?,
-            false => operation.page(from_start, most).await.inspect(|page| self.metrics.rows.add(page.rows() as u64))?,
+            false => {
+                operation.page(from_start, most).await.inspect(|page| self.metrics.rows.add(page.rows() as u64))?
+            }
         };
         Ok(Struct::new().with(2, page.has_more).with(3, page.encode(session.version)))
     }

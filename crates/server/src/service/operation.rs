@@ -63,7 +63,8 @@ impl Status {
 impl Operation {
     pub fn new(handle: Handle, query_id: String, kind: i32, has_rows: bool, reader: Reader) -> Self {
         let (state, started) = (State::Queued, now_in_milliseconds());
-        let status = Status { state, failure: None, has_rows, modified_rows: None, columns: None, started, ended: None };
+        let status =
+            Status { state, failure: None, has_rows, modified_rows: None, columns: None, started, ended: None };
         Self {
             handle,
             query_id,
@@ -152,7 +153,9 @@ impl Operation {
             reader.discard();
         }
         self.last_use.touch();
-        self.update(|status| (status.state, status.failure, status.ended) = (state, outcome.err(), Some(now_in_milliseconds())));
+        self.update(|status| {
+            (status.state, status.failure, status.ended) = (state, outcome.err(), Some(now_in_milliseconds()))
+        });
     }
 
     pub async fn columns(&self) -> Result<Arc<[Field]>, Failure> {

@@ -127,7 +127,8 @@ impl Reader {
                 is_last = true;
                 break;
             };
-            let batch = load(piece).map_err(|error| Failure::general(format_args!("Cannot read the result: {error}")))?;
+            let batch =
+                load(piece).map_err(|error| Failure::general(format_args!("Cannot read the result: {error}")))?;
             (rows, bytes) = (rows + batch.num_rows(), bytes + batch.get_array_memory_size());
             self.ready.push_back(batch);
         }

@@ -19,7 +19,10 @@ use crate::{locked, options};
 
 pub(super) enum Work {
     /// The overlay's settings hold for this statement alone.
-    Statement { text: String, overlay: BTreeMap<String, String> },
+    Statement {
+        text: String,
+        overlay: BTreeMap<String, String>,
+    },
     Metadata(metadata::Call, Struct),
 }
 
@@ -72,13 +75,24 @@ impl Service {
         // A statement may block its thread, and must not move to another.
         let (runtime, user) = (self.runtime.clone(), session.user.clone());
         let perform = move || self.runtime.block_on(self.perform(&work, turn, &user, &operation, writer));
-        runtime.spawn_blocking(perform).await.unwrap_or_else(|panic| Err(Failure::general(format_args!("Internal error: {panic}"))))
+        runtime
+            .spawn_blocking(perform)
+            .await
+            .unwrap_or_else(|panic| Err(Failure::general(format_args!("Internal error: {panic}"))))
     }
 
-    async fn perform(&self, work: &Work, mut turn: Turn, user: &str, operation: &Operation, writer: Writer) -> Result<(), Failure> {
+    async fn perform(
+        &self,
+        work: &Work,
+        mut turn: Turn,
+        user: &str,
+        operation: &Operation,
+        writer: Writer,
+    ) -> Result<(), Failure> {
         turn.name_next_query(operation.query_id.clone());
         operation.progress.get_or_init(|| Box::new(turn.watch_progress()));
-        let has_overlay = matches!(work, Work::Statement { text, overlay } if !overlay.is_empty() && statement::is_sql(text));
+        let has_overlay =
+            matches!(work, Work::Statement { text, overlay } if !overlay.is_empty() && statement::is_sql(text));
         let saved = has_overlay.then(|| turn.settings().clone());
         let start = async {
             match work {
@@ -110,7 +124,13 @@ impl Service {
 }
 
 /// To the client, a query is finished when its last row is there or no more fit. Then its session can go on.
-async fn deliver(outcome: Outcome, config: &Config, turn: Turn, operation: &Operation, mut writer: Writer) -> Result<(), Failure> {
+async fn deliver(
+    outcome: Outcome,
+    config: &Config,
+    turn: Turn,
+    operation: &Operation,
+    mut writer: Writer,
+) -> Result<(), Failure> {
     let (Outcome { columns, mut batches, .. }, mut turn) = (outcome, Some(turn));
     let needs_zone = columns.iter().any(|column| column.ty.contains(&|ty| *ty == HiveType::TimestampLocalTz));
     let zone = if needs_zone { Zone::from_settings(config.settings())? } else { Zone::utc() };

@@ -92,7 +92,10 @@ impl Service {
             return Err(Failure::new(problem, "08004"));
         }
         tracing::info!("{user} has opened a session");
-        sessions.insert(handle.guid, Arc::new(OpenSession { handle, user, version, driver, log, owner, operations, last_use }));
+        sessions.insert(
+            handle.guid,
+            Arc::new(OpenSession { handle, user, version, driver, log, owner, operations, last_use }),
+        );
         let configuration = BTreeMap::from([(FETCH_SIZE.to_owned(), "10000".to_owned())]);
         Ok(Struct::new().with(2, version).with(3, handle.encode()).with(4, &configuration))
     }
@@ -122,7 +125,9 @@ impl Service {
             let key = key.strip_prefix("set:").unwrap_or(key);
             let outcome = match key {
                 "use:database" if value.is_empty() => Ok(()),
-                "use:database" => self.runtime.block_on(statement::sql(&format!("USE {}", Name(value)), &mut session)).map(drop),
+                "use:database" => {
+                    self.runtime.block_on(statement::sql(&format!("USE {}", Name(value)), &mut session)).map(drop)
+                }
                 // Drivers send these for a server's own use.
                 _ if key.trim_start_matches("hiveconf:").starts_with("hive.server2.") => Ok(()),
                 _ => session.set_value(key, value).map_err(Failure::from),
@@ -168,7 +173,11 @@ impl Service {
     }
 
     /// The secret of an operation's handle is its session's guid.
-    pub(super) fn operation(&self, request: &Struct, caller: &Caller) -> Result<(Arc<OpenSession>, Arc<Operation>), Failure> {
+    pub(super) fn operation(
+        &self,
+        request: &Struct,
+        caller: &Caller,
+    ) -> Result<(Arc<OpenSession>, Arc<Operation>), Failure> {
         let find = |handle: Handle| {
             let session = self.owned(&handle.secret, caller)?;
             let operation = locked(&session.operations).as_ref()?.get(&handle.guid)?.clone();
@@ -202,7 +211,8 @@ impl Service {
             forgotten.for_each(|operation| session.forget(operation));
             let idle = if running.is_empty() { session.last_use.elapsed() } else { Duration::ZERO };
             let is_removed = users.zip(session.owner.user.as_ref()).is_some_and(|(users, user)| !users.contains(user));
-            if is_removed || idle > self.options.idle_session || (idle > self.options.stall && session.in_transaction()) {
+            if is_removed || idle > self.options.idle_session || (idle > self.options.stall && session.in_transaction())
+            {
                 tracing::info!("a session of {} has expired", session.user);
                 self.close(&session);
             }

@@ -41,7 +41,9 @@ pub fn has_rows(text: &str) -> bool {
     match (Input::classify(body(text)), first_token(text).as_str()) {
         (Input::Command(Command::Set, rest), _) => !rest.contains('=') && !rest.to_lowercase().starts_with("time zone"),
         (Input::Command(command, _), _) => matches!(command, Command::Dfs | Command::List),
-        (_, "select" | "values" | "(" | "map" | "reduce" | "show" | "describe" | "desc" | "explain" | "execute") => true,
+        (_, "select" | "values" | "(" | "map" | "reduce" | "show" | "describe" | "desc" | "explain" | "execute") => {
+            true
+        }
         (_, "with" | "from") => !tokens(text).any(|(_, token)| token.eq_ignore_ascii_case("insert")),
         _ => false,
     }
@@ -55,10 +57,14 @@ pub(super) fn is_light(text: &str) -> bool {
 
 /// Runs SQL whose variables are substituted.
 pub(super) async fn sql(text: &str, session: &mut Session) -> Result<Outcome, Failure> {
-    let outcome = async { session.execute(&session.parse(text)?).await }.await;
+    let outcome = async { session.execute(&session.parse(text)?, text).await }.await;
     let outcome = outcome.map_err(|error| Failure::in_statement(&error, text))?;
     // The command line has a header for an INSERT too.
-    Ok(if has_rows(text) || outcome.modified_rows.is_none() { outcome } else { Outcome { columns: Vec::new(), ..outcome } })
+    Ok(if has_rows(text) || outcome.modified_rows.is_none() {
+        outcome
+    } else {
+        Outcome { columns: Vec::new(), ..outcome }
+    })
 }
 
 impl Service {

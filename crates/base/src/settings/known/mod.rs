@@ -2,6 +2,7 @@
 
 mod access;
 mod catalog;
+mod cluster;
 mod engine;
 mod formats;
 mod hooks;
@@ -64,6 +65,7 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
         formats::SETTINGS,
         orc::SETTINGS,
         engine::SETTINGS,
+        cluster::SETTINGS,
         reuse::SETTINGS,
         hooks::SETTINGS,
         server::SETTINGS,

@@ -102,7 +102,8 @@ impl<'e> Entities<'e> {
         let order = buckets.iter().flat_map(|buckets| &buckets.sort).map(|key| {
             json!({ "typeName": "hive_order", "attributes": { "col": key.name, "order": u8::from(key.ascending) } })
         });
-        let serde = json!({ "serializationLib": storage.serde, "parameters": secrets.hide_in(&storage.serde_properties) });
+        let serde =
+            json!({ "serializationLib": storage.serde, "parameters": secrets.hide_in(&storage.serde_properties) });
         let attributes = json!({
             "table": table,
             "location": secrets.hide(&storage.location),

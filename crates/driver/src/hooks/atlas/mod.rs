@@ -52,7 +52,8 @@ fn requests(event: &Event, around: &Surroundings) -> Result<Vec<Request>> {
             }
             _ => continue,
         };
-        if let Some(table) = write.table.as_ref().filter(|it| !stays && !it.temporary && write.kind == WriteKind::Drop) {
+        if let Some(table) = write.table.as_ref().filter(|it| !stays && !it.temporary && write.kind == WriteKind::Drop)
+        {
             requests.push(delete("hive_table", entities.qualify(&table.name)));
         }
     }

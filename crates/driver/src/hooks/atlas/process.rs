@@ -79,7 +79,8 @@ fn qualified_name(event: &Event, inputs: &Ends, outputs: &Ends, entities: &Entit
         name => format!(":{}", name.unwrap_or_else(|| entity.to_string()).to_lowercase().replace('/', "")),
     };
     let output = |entity: &Entity| {
-        let write = writes.iter().find(|write| write.entity.table_name().is_some_and(|it| Some(it) == entity.table_name()));
+        let write =
+            writes.iter().find(|write| write.entity.table_name().is_some_and(|it| Some(it) == entity.table_name()));
         let kind = match write.filter(|_| operation == "QUERY").map(|write| write.kind) {
             Some(WriteKind::Overwrite) => ":INSERT_OVERWRITE".to_owned(),
             kind => kind.map(|kind| format!(":{}", kind.name().to_uppercase())).unwrap_or_default(),
