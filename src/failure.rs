@@ -18,6 +18,8 @@ impl Exit {
     pub const SUCCESS: Self = Self(0);
     pub const FAILURE: Self = Self(1);
     pub const JOB_FAILED: Self = Self(2);
+    /// Beeline's code for every error but a bad option.
+    pub const BEELINE_FAILED: Self = Self(2);
     pub const NO_SCRIPT: Self = Self(3);
     /// Hive's 40000, for an error without a number of its own, modulo 256.
     pub const UNNUMBERED: Self = Self(64);

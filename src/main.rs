@@ -6,10 +6,13 @@ mod editor;
 mod failure;
 mod inspect;
 mod interrupt;
+mod password;
 mod rows;
+mod serve;
 mod shell;
 mod subcommands;
 mod trash;
+mod users;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -38,11 +41,12 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Exit> {
-    start_log()?;
-    if let Some(subcommand) = std::env::args_os().nth(1).and_then(|first| Subcommand::requested(&first)) {
+    let subcommand = std::env::args_os().nth(1).and_then(|first| Subcommand::requested(&first));
+    start_log(matches!(subcommand, Some(Subcommand::Serve(_))).then_some("skep_server=warn"))?;
+    if let Some(subcommand) = subcommand {
         return subcommand.run();
     }
-    let options = arguments::parse(std::env::args_os().skip(1))?;
+    let options = arguments::parse(std::env::args_os())?;
     with_runtime(|runtime| shell::run(&options, runtime))
 }
 
@@ -56,8 +60,9 @@ fn with_runtime<T>(work: impl FnOnce(&Runtime) -> Result<T, Exit>) -> Result<T, 
 }
 
 /// Logs to standard error, if `SKEP_LOG` gives a level, or a list such as `warn,skep_server=debug`.
-fn start_log() -> Result<(), Exit> {
-    let Some(levels) = std::env::var("SKEP_LOG").ok().filter(|levels| !levels.is_empty()) else { return Ok(()) };
+fn start_log(usual: Option<&str>) -> Result<(), Exit> {
+    let chosen = std::env::var("SKEP_LOG").ok().filter(|levels| !levels.is_empty());
+    let Some(levels) = chosen.as_deref().or(usual) else { return Ok(()) };
     let levels: Targets = levels.parse().map_err(|error| Exit::fatal(format_args!("SKEP_LOG={levels}: {error}")))?;
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))

@@ -11,6 +11,10 @@ use crate::failure::Exit;
 #[derive(Parser)]
 #[command(name = "skep", version)]
 pub enum Subcommand {
+    /// Serve beeline, JDBC and other clients of HiveServer2
+    Serve(crate::serve::Arguments),
+    /// List, add or remove the server's users
+    Users(crate::users::Arguments),
     /// Find errors and traps in scripts, without running them
     Check(crate::inspect::check::Arguments),
     /// Show which tables and columns feed which, across scripts
@@ -34,6 +38,8 @@ impl Subcommand {
 
     pub fn run(self) -> Result<(), Exit> {
         match self {
+            Self::Serve(arguments) => crate::serve::run(arguments),
+            Self::Users(arguments) => crate::users::run(arguments),
             Self::Check(arguments) => crate::inspect::check::run(arguments),
             Self::Lineage(arguments) => crate::inspect::lineage::run(arguments),
             Self::Test(arguments) => crate::inspect::test::run(arguments),

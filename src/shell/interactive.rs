@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use skep_syntax::{ends_statement, split_script};
 
-use super::{Shell, Stop};
+use super::{Shell, Stop, Target};
 use crate::editor::{Editor, Line};
 use crate::failure::Exit;
 
@@ -18,7 +18,7 @@ impl Shell<'_> {
         loop {
             let prompt = self.prompt(!text.is_empty());
             let line = match &mut editor {
-                Some(editor) => editor.read(&prompt, &text, || self.session.completions()).map_err(Exit::fatal)?,
+                Some(editor) => editor.read(&prompt, &text, || self.completions()).map_err(Exit::fatal)?,
                 None => self.read_piped(&prompt)?,
             };
             let line = match line {
@@ -30,8 +30,9 @@ impl Shell<'_> {
                 Line::End => break,
             };
             let may_end = text.is_empty() || line.contains(';') || line.contains("*/");
+            let is_command = self.options.is_beeline && text.is_empty() && line.trim_start().starts_with('!');
             text = text + &line + "\n";
-            if !may_end || !ends_statement(&text) {
+            if !is_command && (!may_end || !ends_statement(&text)) {
                 continue;
             }
             if split_script(&text).next().is_none() {
@@ -39,6 +40,7 @@ impl Shell<'_> {
                 continue;
             }
             if let Some(editor) = &mut editor
+                && !text.to_lowercase().contains("!connect")
                 && split_script(&text).all(|piece| self.secret_set_by(piece.text).is_none())
             {
                 editor.remember(text.trim_end());
@@ -55,18 +57,30 @@ impl Shell<'_> {
         last
     }
 
+    fn completions(&self) -> Vec<String> {
+        match &self.target {
+            Target::Here => self.session.completions(),
+            Target::Server(remote) => self.remote_names(remote),
+            Target::Nowhere => Vec::new(),
+        }
+    }
+
     fn prompt(&self, continued: bool) -> String {
         let settings = self.session.settings();
-        let mut word = settings.text("hive.cli.prompt").to_owned();
-        if settings.flag("hive.cli.print.current.db") {
-            word += &format!(" ({})", self.session.database());
-        }
+        let word = match &self.target {
+            Target::Here if settings.flag("hive.cli.print.current.db") => {
+                format!("{} ({})", settings.text("hive.cli.prompt"), self.session.database())
+            }
+            Target::Here => settings.text("hive.cli.prompt").to_owned(),
+            Target::Server(remote) => remote.prompt.clone(),
+            Target::Nowhere => "beeline".to_owned(),
+        };
         format!("{}> ", if continued { " ".repeat(word.chars().count()) } else { word })
     }
 
-    /// As Hive does, echoes the prompt and the line on standard output.
+    /// As Hive's classic command line does, echoes the prompt and the line on standard output.
     fn read_piped(&self, prompt: &str) -> Result<Line, Stop> {
-        let mut out = io::stdout();
+        let out: &mut dyn Write = if self.options.is_beeline { &mut io::sink() } else { &mut io::stdout() };
         write!(out, "{prompt}").and_then(|()| out.flush())?;
         let mut bytes = Vec::new();
         if io::stdin().lock().read_until(b'\n', &mut bytes).map_err(Exit::fatal)? == 0 {

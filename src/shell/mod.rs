@@ -1,13 +1,15 @@
 //! Running scripts in a session.
 
+mod beeline;
 mod interactive;
+mod remote;
 mod sql;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use skep_base::{Error, Span};
-use skep_driver::{Command, Config, Input, Session, folder_from, words};
+use skep_driver::{Command, Input, Session, folder_from, words};
 use skep_syntax::{Name, split_script};
 use tokio::runtime::Runtime;
 
@@ -15,17 +17,30 @@ use crate::arguments::Options;
 use crate::console::{Console, print, print_error};
 use crate::failure::{Exit, Place, describe};
 use crate::interrupt::Interrupts;
+use crate::rows::Style;
+use remote::Remote;
 
 /// How deep `source` may nest, which stops a script that sources itself.
 const MAX_SOURCE_DEPTH: usize = 64;
 
 struct Shell<'a> {
+    options: &'a Options,
+    /// With a server as the target, it only reads scripts and holds the shell's own settings.
     session: Session,
+    target: Target,
+    style: Style,
     runtime: &'a Runtime,
     console: Console,
     interrupts: Interrupts,
-    verbose: bool,
     source_depth: usize,
+}
+
+/// Where statements run.
+enum Target {
+    Here,
+    Server(Remote),
+    /// A connection has failed, or was closed.
+    Nowhere,
 }
 
 /// Why a script ends before its last statement.
@@ -49,53 +64,42 @@ impl From<io::Error> for Stop {
     }
 }
 
-impl Stop {
-    fn exit(self) -> Exit {
-        match self {
-            Self::Failed(exit) | Self::Quit(exit) => exit,
-            Self::Cancelled => Exit::INTERRUPTED,
-        }
-    }
-}
-
 pub fn run(options: &Options, runtime: &Runtime) -> Result<(), Exit> {
     let _context = runtime.enter();
     let console = Console::default();
     let messages = console.clone();
-    let session = Session::new(configure(options).map_err(Exit::fatal)?, move |line| messages.message(line));
+    let session = Session::new(options.config()?, move |line| messages.message(line));
     let interrupts = Interrupts::listen().map_err(Exit::fatal)?;
-    let mut shell = Shell { session, runtime, console, interrupts, verbose: options.verbose, source_depth: 0 };
-    shell.run(options).map_err(Stop::exit)
-}
-
-fn configure(options: &Options) -> skep_base::Result<Config> {
-    let mut config = Config::load()?;
-    for (name, value) in &options.variables {
-        config.define(name, value);
-    }
-    for (key, value) in &options.settings {
-        config.configure(key, value)?.iter().for_each(|advice| print_error(format_args!("Warning: {advice}")));
-    }
-    if options.silent {
-        config.set("hive.session.silent", "true")?;
-    }
-    Ok(config)
+    let (target, style) = (Target::Here, options.style);
+    let mut shell = Shell { options, session, target, style, runtime, console, interrupts, source_depth: 0 };
+    let outcome = shell.run();
+    shell.disconnect();
+    outcome.map_err(|stop| match stop {
+        Stop::Failed(_) if options.is_beeline => Exit::BEELINE_FAILED,
+        Stop::Failed(exit) | Stop::Quit(exit) => exit,
+        Stop::Cancelled => Exit::INTERRUPTED,
+    })
 }
 
 impl Shell<'_> {
-    fn run(&mut self, options: &Options) -> Result<(), Stop> {
-        if let Some(database) = &options.database {
-            self.script(&format!("use {}", Name(database)), None)?;
-        }
+    fn run(&mut self) -> Result<(), Stop> {
+        let options = self.options;
+        self.connect_as_told()?;
+        self.use_database(options.database.as_deref())?;
         self.session.set_quiet(true);
-        let init_files = if options.init_files.is_empty() { &hiverc_files() } else { &options.init_files };
+        let init_files =
+            if options.init_files.is_empty() && !options.is_beeline { &hiverc_files() } else { &options.init_files };
         init_files.iter().try_for_each(|file| self.file(file, Exit::FAILURE))?;
         self.session.set_quiet(false);
-        match (&options.statements, &options.file) {
-            (Some(statements), _) => self.script(statements, None),
+        match (options.statements.as_slice(), &options.file) {
             (_, Some(file)) => self.file(file, Exit::NO_SCRIPT),
-            _ => self.interact(),
+            ([], None) => self.interact(),
+            (scripts, None) => scripts.iter().try_for_each(|script| self.script(script, None)),
         }
+    }
+
+    fn use_database(&mut self, name: Option<&str>) -> Result<(), Stop> {
+        name.map_or(Ok(()), |name| self.script(&format!("use {}", Name(name)), None))
     }
 
     fn file(&mut self, file: &str, if_missing: Exit) -> Result<(), Stop> {
@@ -116,13 +120,13 @@ impl Shell<'_> {
     fn script(&mut self, script: &str, file: Option<&str>) -> Result<(), Stop> {
         let mut place = Place { file, line: 1, column: 1 };
         let mut counted = 0;
-        for piece in split_script(script) {
-            let passed = &script[counted..piece.offset];
+        for (offset, text) in pieces(script, self.options.is_beeline) {
+            let passed = &script[counted..offset];
             let (lines, column) = Span::new(passed.len(), passed.len()).line_and_column(passed);
             place.column = column + if lines == 1 { place.column } else { 1 };
             place.line += lines - 1;
-            counted = piece.offset;
-            match self.piece(piece.text, place) {
+            counted = offset;
+            match self.piece(text, place) {
                 Err(Stop::Failed(_)) if self.session.settings().flag("hive.cli.errors.ignore") => {}
                 outcome => outcome?,
             }
@@ -132,16 +136,31 @@ impl Shell<'_> {
 
     fn piece(&mut self, text: &str, place: Place) -> Result<(), Stop> {
         let input = Input::classify(text);
-        if self.verbose && matches!(input, Input::Sql | Input::Command(..)) {
+        if self.options.verbose && matches!(input, Input::Sql | Input::Command(..)) {
             let shown = self.secret_set_by(text).map(|key| format!("set {key}=<hidden>"));
-            print(shown.as_deref().unwrap_or(text))?;
+            let shown = shown.as_deref().unwrap_or(text);
+            if self.options.is_beeline { print_error(shown) } else { print(shown)? }
         }
-        match input {
-            Input::Quit => Err(Stop::Quit(Exit::SUCCESS)),
-            Input::Sql => self.sql(text, place),
-            Input::Source(file) => self.source(file, place),
-            Input::Shell(command) => self.program(command, place),
-            Input::Command(command, arguments) => self.command(command, arguments, place),
+        match (input, &self.target) {
+            (Input::Quit, _) => Err(Stop::Quit(Exit::SUCCESS)),
+            (Input::Source(file), _) => self.source(file, place),
+            (Input::Shell(command), _) if self.options.is_beeline => self.beeline_command(command, place),
+            (Input::Shell(command), _) => self.program(command, place),
+            (_, Target::Nowhere) => Err(self.refuse("No current connection", Some(place))),
+            (Input::Sql, Target::Here) => self.sql(text, place),
+            (Input::Command(command, arguments), Target::Here) => self.command(command, arguments, place),
+            (_, Target::Server(remote)) => {
+                self.send(remote, text, place)?;
+                match input {
+                    // `source` and `!sh` use variables too.
+                    Input::Command(Command::Set, arguments)
+                        if arguments.starts_with("hivevar:") && text.contains('=') =>
+                    {
+                        self.command(Command::Set, arguments, place)
+                    }
+                    _ => Ok(()),
+                }
+            }
         }
     }
 
@@ -210,6 +229,21 @@ impl Shell<'_> {
         print_error(config.redact(&describe(error, exit, &config.redact(statement), place)));
         Stop::Failed(exit)
     }
+}
+
+/// Each piece of a script, after where it starts.
+fn pieces(script: &str, commands_end_with_lines: bool) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let piece = split_script(&script[end..]).next()?;
+        let start = end + piece.offset;
+        let text = match commands_end_with_lines && piece.text.starts_with('!') {
+            true => script[start..].lines().next()?.trim_end().trim_end_matches(';'),
+            false => piece.text,
+        };
+        end = start + text.len();
+        Some((start, text))
+    })
 }
 
 /// Standard output, remembering why a write failed: that is not the command's fault.

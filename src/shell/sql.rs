@@ -11,7 +11,7 @@ use skep_syntax::ast::Statement;
 use super::{Shell, Stop};
 use crate::console::{Console, print_error};
 use crate::failure::{Exit, Place};
-use crate::rows::RowWriter;
+use crate::rows::{RowWriter, Style};
 
 enum Problem {
     Statement(Error),
@@ -35,8 +35,8 @@ impl Shell<'_> {
         }
         let statement = self.session.parse(text).map_err(|error| self.fail(&error, Exit::FAILURE, text, place))?;
         let progress = (!self.session.is_silent()).then(|| self.console.show_progress(self.session.watch_progress()));
-        let outcome =
-            self.runtime.block_on(self.interrupts.guard(execute(&statement, text, &mut self.session, &self.console)));
+        let work = execute(&statement, text, &mut self.session, self.style, &self.console);
+        let outcome = self.runtime.block_on(self.interrupts.guard(work));
         drop(progress);
         let fetched = match outcome {
             Some(Ok(0)) => String::new(),
@@ -60,12 +60,16 @@ async fn execute(
     statement: &Statement,
     text: &str,
     session: &mut Session,
+    mut style: Style,
     console: &Console,
 ) -> Result<usize, Problem> {
     let mut outcome = session.execute(statement, text).await?;
     let is_query = matches!(statement, Statement::Query(_) | Statement::Execute(_));
     let as_table = is_query && session.settings().flag("skep.cli.table") && io::stdout().is_terminal();
-    let mut writer = RowWriter::new(outcome.columns, session.settings(), as_table)?;
+    if style.format.is_some() && !skep_server::is_result(&outcome, text) {
+        style = Style { header: Some(false), ..Style::default() };
+    }
+    let mut writer = RowWriter::new(outcome.columns, session.settings(), style, as_table)?;
     let mut next = outcome.batches.next().await.transpose()?;
     session.info("OK");
     while let Some(batch) = next {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skep_base::Settings;
+use skep_base::{Result, Settings};
 use skep_engine::Engine;
 
 use crate::Session;
@@ -13,9 +13,11 @@ impl Session {
         self.engine = engine;
     }
 
-    /// Gives the next statement an id that its caller already goes by.
-    pub fn name_next_query(&mut self, id: String) {
-        self.next_query_id = Some(id);
+    /// Comes before each of a client's calls, with the id that the client knows it by.
+    /// It fails once for a user who has lost the role admin, before a variable or a listing is read with its rights.
+    pub fn begin_call(&mut self, query_id: String) -> Result<()> {
+        self.next_query_id = Some(query_id);
+        self.confirm_admin()
     }
 
     /// Goes back to what [`Self::settings`] gave earlier.

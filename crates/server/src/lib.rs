@@ -16,7 +16,7 @@ pub use client::{Address, Client, Row, Statement, Status};
 pub use listen::Server;
 pub use login::Users;
 pub use protocol::{Failure, State};
-pub use service::has_rows;
+pub use service::is_result;
 
 /// A panic in one statement must not take other sessions with it.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

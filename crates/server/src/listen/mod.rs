@@ -78,6 +78,9 @@ impl Server {
         if self.door.login.is_none() {
             lines.push("No password is checked: anyone on this machine can connect as any user".to_owned());
         }
+        if !self.door.service.authorizes() {
+            lines.push("Authorization is off: every user may do anything, and run programs here".to_owned());
+        }
         lines.extend(self.password_file.iter().map(|file| format!("The password of admin is in {}", file.display())));
         lines.push(format!("Ready: {scheme}://{http}/health"));
         Ok(lines)

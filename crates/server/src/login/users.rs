@@ -65,9 +65,9 @@ impl Users {
     }
 
     pub(super) fn secrets(&self) -> Result<BTreeMap<String, Secret>> {
-        let mut secrets: BTreeMap<_, _> =
-            self.hashes()?.into_iter().map(|(name, hash)| (name, Secret::Hash(hash))).collect();
-        let generated = read_private(&self.admin_file())?;
+        // In this order, admin is in one of the files even while its password is being changed.
+        let (generated, hashes) = (read_private(&self.admin_file())?, self.hashes()?);
+        let mut secrets: BTreeMap<_, _> = hashes.into_iter().map(|(name, hash)| (name, Secret::Hash(hash))).collect();
         if let Some(password) = generated.lines().next().filter(|password| !password.is_empty()) {
             secrets.insert(ADMIN.to_owned(), Secret::Plain(password.to_owned()));
         }

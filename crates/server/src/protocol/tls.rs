@@ -41,6 +41,7 @@ pub(crate) fn client_config(trusted: Option<&str>) -> Result<ClientConfig> {
     Ok(builder.map_err(Error::execution)?.with_root_certificates(roots).with_no_client_auth())
 }
 
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the provider that all our TLS shares")]
 fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -121,7 +121,8 @@ fn matching_tables(request: &Struct, catalog: &dyn Catalog) -> Result<Vec<Table>
     let (pattern, mut tables) = (pattern(request, 4)?, Vec::new());
     for database in databases(request, catalog)? {
         for (name, _) in catalog.table_names(&database)?.into_iter().filter(|(name, _)| pattern.matches(name)) {
-            tables.extend(catalog.table(&TableName::new(&database, name))?);
+            // One table of a kind that skep refuses must not hide all the others.
+            tables.extend(catalog.table(&TableName::new(&database, name)).ok().flatten());
         }
     }
     Ok(tables)

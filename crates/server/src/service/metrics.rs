@@ -63,6 +63,7 @@ impl Service {
         add("statement_seconds_total", "Their time, with waiting.", &(metrics.milliseconds.get() as f64 / 1000.0));
         add("rows_sent_total", "Rows that clients have fetched.", &metrics.rows.get());
         add("failed_logins_total", "Wrong names or passwords.", &metrics.failed_logins.get());
+        add("spooled_bytes", "Results that wait on disk for slow clients.", &self.spooled.load(Relaxed));
         add("memory_used_bytes", "What joins, groups and sorts hold.", &self.queue.engine.used_memory());
         add("memory_limit_bytes", "What they may hold before they spill.", &self.queue.memory_limit);
         text

@@ -10,11 +10,11 @@ mod sessions;
 mod statement;
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use skep_driver::Config;
+use skep_driver::{Config, Session};
 use skep_syntax::keywords::{RESERVED, UNRESERVED};
 use skep_thrift::{Message, MessageKind, Struct, Value};
 
@@ -24,7 +24,7 @@ use metrics::Metrics;
 use queue::Queue;
 use run::Work;
 use sessions::OpenSession;
-pub use statement::has_rows;
+pub use statement::is_result;
 
 /// The release of Hive whose server this stands in for.
 const HIVE_VERSION: &str = "4.0.1";
@@ -41,6 +41,8 @@ pub(crate) struct Service {
     runtime: tokio::runtime::Handle,
     queue: Queue,
     sessions: Mutex<HashMap<Id, Arc<OpenSession>>>,
+    /// The bytes of all results that wait on disk.
+    spooled: Arc<AtomicU64>,
     draining: AtomicBool,
     /// Has a receiver for each session that is being closed.
     closing: tokio::sync::watch::Sender<()>,
@@ -58,8 +60,12 @@ pub(crate) struct Caller {
 impl Service {
     pub fn new(config: Config, options: Options, runtime: tokio::runtime::Handle) -> Self {
         let queue = Queue::new(options.max_statements, config.settings());
-        let (metrics, sessions, draining, closing) = Default::default();
-        Self { options, metrics, config, runtime, queue, sessions, draining, closing }
+        let (metrics, sessions, spooled, draining, closing) = Default::default();
+        Self { options, metrics, config, runtime, queue, sessions, spooled, draining, closing }
+    }
+
+    pub fn authorizes(&self) -> bool {
+        !Session::authenticated(self.config.clone(), "anybody", |_| ()).is_admin()
     }
 
     pub async fn answer(self: &Arc<Self>, mut call: Message, caller: &Caller) -> Message {

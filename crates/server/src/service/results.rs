@@ -9,6 +9,8 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use arrow::array::RecordBatch;
@@ -30,16 +32,31 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// A page has no more than about so many bytes and cells, whatever the client asks for.
 const PAGE_BYTES: usize = 16 << 20;
 const PAGE_CELLS: usize = 1 << 20;
+/// All results together get as much disk as so many of the largest.
+const FULL_SPOOLS: u64 = 8;
+
+/// A file without a name, which counts towards the server's total for as long as it lasts.
+struct Spool {
+    file: File,
+    length: AtomicU64,
+    total: Arc<AtomicU64>,
+}
+
+impl Drop for Spool {
+    fn drop(&mut self) {
+        self.total.fetch_sub(*self.length.get_mut(), Relaxed);
+    }
+}
 
 enum Piece {
     Memory { batch: RecordBatch, _room: OwnedSemaphorePermit },
-    Disk { file: Arc<File>, start: u64, length: usize },
+    Disk { spool: Arc<Spool>, start: u64, length: usize },
 }
 
-pub(super) fn channel(options: &Options, folder: PathBuf) -> (Writer, Reader) {
+pub(super) fn channel(options: &Options, folder: PathBuf, spooled: Arc<AtomicU64>) -> (Writer, Reader) {
     let (sender, receiver) = mpsc::unbounded_channel();
     let (room, disk_limit, stall) = (Arc::new(Semaphore::new(BUFFER)), options.spool_size, options.stall);
-    let writer = Writer { sender, room, folder, file: None, written: 0, disk_limit, stall };
+    let writer = Writer { sender, room, folder, spool: None, spooled, disk_limit, stall };
     (writer, Reader { receiver, ready: VecDeque::new(), offset: 0 })
 }
 
@@ -47,8 +64,9 @@ pub(super) struct Writer {
     sender: mpsc::UnboundedSender<Piece>,
     room: Arc<Semaphore>,
     folder: PathBuf,
-    file: Option<Arc<File>>,
-    written: u64,
+    spool: Option<Arc<Spool>>,
+    /// By the whole server.
+    spooled: Arc<AtomicU64>,
     disk_limit: u64,
     stall: Duration,
 }
@@ -60,8 +78,9 @@ impl Writer {
 
     /// Fails if the file is full too, and the client has stopped fetching.
     pub async fn write(&mut self, batch: RecordBatch, last_fetch: &LastUse) -> Result<(), Failure> {
-        let may_spool = self.written < self.disk_limit;
-        let patience = if may_spool && self.file.is_some() { Duration::ZERO } else { PATIENCE.min(self.stall) };
+        let may_spool = self.spool.as_ref().map_or(0, |spool| spool.length.load(Relaxed)) < self.disk_limit
+            && self.spooled.load(Relaxed) / FULL_SPOOLS < self.disk_limit;
+        let patience = if may_spool && self.spool.is_some() { Duration::ZERO } else { PATIENCE.min(self.stall) };
         let piece = loop {
             let room = self.room.clone().acquire_many_owned(weight(&batch) as u32);
             match timeout(patience, room).await {
@@ -80,16 +99,20 @@ impl Writer {
     }
 
     fn spool(&mut self, batch: &RecordBatch) -> Result<Piece, ArrowError> {
-        let file = match &self.file {
-            Some(file) => file.clone(),
-            None => self.file.insert(Arc::new(tempfile::tempfile_in(&self.folder)?)).clone(),
+        let spool = match &self.spool {
+            Some(spool) => spool.clone(),
+            None => {
+                let (file, total) = (tempfile::tempfile_in(&self.folder)?, self.spooled.clone());
+                self.spool.insert(Arc::new(Spool { file, length: AtomicU64::new(0), total })).clone()
+            }
         };
         let mut encoder = StreamWriter::try_new(Vec::new(), batch.schema_ref())?;
         encoder.write(batch)?;
-        let (bytes, start) = (encoder.into_inner()?, self.written);
-        (&*file).write_all(&bytes)?;
-        self.written += bytes.len() as u64;
-        Ok(Piece::Disk { file, start, length: bytes.len() })
+        let bytes = encoder.into_inner()?;
+        (&spool.file).write_all(&bytes)?;
+        self.spooled.fetch_add(bytes.len() as u64, Relaxed);
+        let start = spool.length.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(Piece::Disk { spool, start, length: bytes.len() })
     }
 
     fn on_disk(&self, error: ArrowError) -> Failure {
@@ -151,9 +174,9 @@ impl Reader {
 fn load(piece: Piece) -> Result<RecordBatch, ArrowError> {
     match piece {
         Piece::Memory { batch, .. } => Ok(batch),
-        Piece::Disk { file, start, length } => {
+        Piece::Disk { spool, start, length } => {
             let mut bytes = vec![0; length];
-            file.read_exact_at(&mut bytes, start)?;
+            spool.file.read_exact_at(&mut bytes, start)?;
             let batch = StreamReader::try_new(bytes.as_slice(), None)?.next();
             batch.unwrap_or_else(|| Err(ArrowError::IpcError("a batch is missing".into())))
         }

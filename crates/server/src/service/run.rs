@@ -37,7 +37,8 @@ impl Service {
             Work::Metadata(call, _) => (call.kind, true),
         };
         let folder = Some(self.config.settings().text("skep.spill.dir")).filter(|folder| !folder.is_empty());
-        let (writer, reader) = results::channel(&self.options, folder.map_or_else(std::env::temp_dir, PathBuf::from));
+        let folder = folder.map_or_else(std::env::temp_dir, PathBuf::from);
+        let (writer, reader) = results::channel(&self.options, folder, self.spooled.clone());
         let handle = Handle { guid: crate::random(), secret: session.handle.guid };
         let operation = Arc::new(Operation::new(handle, new_query_id(&session.user), kind, has_rows, reader));
         session.add(operation.clone())?;
@@ -89,7 +90,7 @@ impl Service {
         operation: &Operation,
         writer: Writer,
     ) -> Result<(), Failure> {
-        turn.name_next_query(operation.query_id.clone());
+        turn.begin_call(operation.query_id.clone())?;
         operation.progress.get_or_init(|| Box::new(turn.watch_progress()));
         let has_overlay =
             matches!(work, Work::Statement { text, overlay } if !overlay.is_empty() && statement::is_sql(text));

@@ -68,6 +68,11 @@ impl OpenSession {
         self.last_use.touch();
     }
 
+    /// Since its last call or the end of its last statement.
+    fn idle_for(&self) -> Duration {
+        if self.operations().iter().all(|it| it.has_ended()) { self.last_use.elapsed() } else { Duration::ZERO }
+    }
+
     fn in_transaction(&self) -> bool {
         self.driver.try_lock().is_ok_and(|driver| driver.as_ref().is_some_and(Session::in_transaction))
     }
@@ -86,6 +91,7 @@ impl Service {
         let version = request.int(1).unwrap_or(V11).clamp(0, V11);
         let (driver, operations) = (Arc::new(Some(driver).into()), Mutex::new(Some(HashMap::new())));
         let (owner, last_use) = (caller.clone(), LastUse::now());
+        self.make_room();
         let mut sessions = locked(&self.sessions);
         if sessions.len() >= self.options.max_sessions {
             let problem = format!("The server has its limit of {} sessions", self.options.max_sessions);
@@ -98,6 +104,16 @@ impl Service {
         );
         let configuration = BTreeMap::from([(FETCH_SIZE.to_owned(), "10000".to_owned())]);
         Ok(Struct::new().with(2, version).with(3, handle.encode()).with(4, &configuration))
+    }
+
+    /// Nothing tells when an HTTP client has gone, so on a full server the one that is silent longest gives way.
+    fn make_room(&self) {
+        let sessions = self.all_sessions();
+        if sessions.len() >= self.options.max_sessions {
+            let silent =
+                sessions.iter().filter(|it| it.owner.connection.is_none() && it.idle_for() > self.options.stall);
+            silent.max_by_key(|session| session.idle_for()).map(|session| self.close(session));
+        }
     }
 
     /// A driver session with the client's settings, variables and database, and the name of its user.
@@ -206,10 +222,9 @@ impl Service {
     /// Ends what has been idle too long, and the sessions of those who are no longer among the `users`.
     pub fn sweep(&self, users: Option<&[String]>) {
         for session in self.all_sessions() {
-            let (ended, running): (Vec<_>, Vec<_>) = session.operations().into_iter().partition(|it| it.has_ended());
-            let forgotten = ended.iter().filter(|it| it.last_use.elapsed() > self.options.idle_operation);
-            forgotten.for_each(|operation| session.forget(operation));
-            let idle = if running.is_empty() { session.last_use.elapsed() } else { Duration::ZERO };
+            let is_stale = |it: &Arc<Operation>| it.has_ended() && it.last_use.elapsed() > self.options.idle_operation;
+            session.operations().into_iter().filter(is_stale).for_each(|operation| session.forget(&operation));
+            let idle = session.idle_for();
             let is_removed = users.zip(session.owner.user.as_ref()).is_some_and(|(users, user)| !users.contains(user));
             if is_removed || idle > self.options.idle_session || (idle > self.options.stall && session.in_transaction())
             {

@@ -20,7 +20,9 @@ fn body(text: &str) -> &str {
 }
 
 fn without_end(text: &str) -> &str {
-    text.trim_end_matches(|c: char| c == ';' || c.is_whitespace())
+    let rest = text.trim_end_matches(|c: char| c == ';' || c.is_whitespace());
+    let is_escaped = rest.ends_with('\\') && text[rest.len()..].starts_with(';');
+    &text[..rest.len() + usize::from(is_escaped)]
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = (TokenKind, &str)> {
@@ -37,16 +39,20 @@ pub(super) fn is_sql(text: &str) -> bool {
 }
 
 /// Whether it gives a result set. Clients want to know that before it has run.
-pub fn has_rows(text: &str) -> bool {
+pub(super) fn has_rows(text: &str) -> bool {
     match (Input::classify(body(text)), first_token(text).as_str()) {
         (Input::Command(Command::Set, rest), _) => !rest.contains('=') && !rest.to_lowercase().starts_with("time zone"),
         (Input::Command(command, _), _) => matches!(command, Command::Dfs | Command::List),
-        (_, "select" | "values" | "(" | "map" | "reduce" | "show" | "describe" | "desc" | "explain" | "execute") => {
-            true
-        }
+        (_, "select" | "values" | "(" | "map" | "reduce" | "execute") => true,
+        (_, "show" | "describe" | "desc" | "explain" | "msck") => true,
         (_, "with" | "from") => !tokens(text).any(|(_, token)| token.eq_ignore_ascii_case("insert")),
         _ => false,
     }
+}
+
+/// Whether a statement's outcome is a result set. The classic command line has a header for an INSERT or a view too.
+pub fn is_result(outcome: &Outcome, text: &str) -> bool {
+    !outcome.columns.is_empty() && outcome.modified_rows.is_none() && has_rows(text)
 }
 
 /// Whether it runs no job, and so need not queue.
@@ -59,12 +65,7 @@ pub(super) fn is_light(text: &str) -> bool {
 pub(super) async fn sql(text: &str, session: &mut Session) -> Result<Outcome, Failure> {
     let outcome = async { session.execute(&session.parse(text)?, text).await }.await;
     let outcome = outcome.map_err(|error| Failure::in_statement(&error, text))?;
-    // The command line has a header for an INSERT too.
-    Ok(if has_rows(text) || outcome.modified_rows.is_none() {
-        outcome
-    } else {
-        Outcome { columns: Vec::new(), ..outcome }
-    })
+    Ok(if is_result(&outcome, text) { outcome } else { Outcome { columns: Vec::new(), ..outcome } })
 }
 
 impl Service {
@@ -73,7 +74,7 @@ impl Service {
             Input::Sql => {}
             Input::Command(command, arguments) => {
                 let mut output = Output(Vec::new());
-                session.command(command, arguments, &mut output)?;
+                session.command(command, &arguments.replace("\\;", ";"), &mut output)?;
                 let header = match command {
                     _ if !has_rows(text) => return Ok(Outcome::none()),
                     Command::Set => "set",

@@ -11,7 +11,7 @@ use crate::Outcome;
 use crate::ddl::Context;
 
 /// The type at the end of the steps or, for a struct, its fields.
-pub fn members(table: &Table, name: &Ident, steps: &[Ident]) -> Result<Outcome> {
+pub fn members(table: &Table, name: &Ident, steps: &[Ident], cx: &Context) -> Result<Outcome> {
     let mut field = find(table, name)?.field();
     for step in steps {
         let ty = member(&field.ty, &step.name).ok_or_else(|| {
@@ -21,8 +21,8 @@ pub fn members(table: &Table, name: &Ident, steps: &[Ident]) -> Result<Outcome> 
         field = Field::new(&step.name, ty.clone());
     }
     let fields = if let HiveType::Struct(fields) = &field.ty { fields } else { std::slice::from_ref(&field) };
-    let mut sheet = Sheet::default();
-    fields.iter().for_each(|field| sheet.padded_row(&[&field.name, &field.ty.to_string(), FROM_DESERIALIZER]));
+    let mut sheet = Sheet::new(cx.session);
+    fields.iter().for_each(|field| sheet.column_row([&field.name, &field.ty.to_string(), FROM_DESERIALIZER]));
     Ok(sheet.finish())
 }
 

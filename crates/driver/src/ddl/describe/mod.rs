@@ -33,7 +33,7 @@ pub(super) fn run(describe: &Describe, cx: &Context) -> Result<Outcome> {
                 [_, step, ..] if *detail == Detail::Formatted => {
                     Err(Error::semantic("Only whole columns have statistics").at(step.span))
                 }
-                [name, steps @ ..] => column::members(&table, name, steps),
+                [name, steps @ ..] => column::members(&table, name, steps, cx),
             }
         }
     }
@@ -60,7 +60,7 @@ fn database(database: &Database, extended: bool, cx: &Context) -> Result<Outcome
 
 fn whole(table: &Table, partition: Option<&Partition>, detail: Detail, cx: &Context) -> Result<Outcome> {
     let storage = partition.filter(|_| !table.is_view()).map_or(&table.storage, |partition| &partition.storage);
-    let mut sheet = Sheet::default();
+    let mut sheet = Sheet::new(cx.session);
     if detail == Detail::Formatted {
         sheet.column_headings();
     }

@@ -4,24 +4,33 @@ use std::fmt::Display;
 
 use skep_catalog::{Buckets, Column, Properties};
 
-use crate::Outcome;
+use crate::{Outcome, Session};
 
 const HEADER: [&str; 3] = ["col_name", "data_type", "comment"];
 
-#[derive(Default)]
 pub struct Sheet {
+    /// A server's clients use the columns' names as they come, so Hive doesn't pad them there.
+    is_served: bool,
     rows: Vec<Vec<Option<String>>>,
 }
 
 impl Sheet {
-    /// Hive prints a space for a cell that a row lacks.
+    pub fn new(session: &Session) -> Self {
+        Self { is_served: session.config().is_authenticated(), rows: Vec::new() }
+    }
+
+    /// For a cell that a row lacks, Hive's command line prints a space and its server sends NULL.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        let cells = cells.into_iter().chain(std::iter::repeat(" ".to_owned()));
-        self.rows.push(cells.take(HEADER.len()).map(Some).collect());
+        let cells = cells.into_iter().map(Some).chain(std::iter::repeat((!self.is_served).then(|| " ".to_owned())));
+        self.rows.push(cells.take(HEADER.len()).collect());
     }
 
     pub fn padded_row(&mut self, cells: &[&str]) {
         self.row(cells.iter().map(|cell| padded(cell)));
+    }
+
+    pub fn column_row(&mut self, cells: [&str; 3]) {
+        if self.is_served { self.row(cells.map(String::from)) } else { self.padded_row(&cells) }
     }
 
     pub fn blank(&mut self) {
@@ -34,14 +43,14 @@ impl Sheet {
     }
 
     pub fn column_headings(&mut self) {
-        self.padded_row(&["# col_name", HEADER[1], HEADER[2]]);
+        self.column_row(["# col_name", HEADER[1], HEADER[2]]);
     }
 
     /// Each further line of the comment has a row of its own.
     pub fn column(&mut self, column: &Column) {
         let mut lines = column.comment.as_deref().unwrap_or_default().lines();
-        self.padded_row(&[&column.name, &column.ty.to_string(), lines.next().unwrap_or_default()]);
-        lines.for_each(|line| self.padded_row(&["", "", line]));
+        self.column_row([&column.name, &column.ty.to_string(), lines.next().unwrap_or_default()]);
+        lines.for_each(|line| self.column_row(["", "", line]));
     }
 
     pub fn fact(&mut self, label: &str, value: impl Display) {

@@ -1,12 +1,19 @@
-//! Results on standard output: Hive's tab-separated lines, or a table for a person.
+//! Results on standard output: Hive's tab-separated lines, a table for a person, or one of beeline's formats.
+
+mod beeline;
+mod style;
 
 use std::io::{self, Write};
 
 use arrow::array::RecordBatch;
 use comfy_table::{CellAlignment, Table};
 use skep_base::{Result, Settings};
+use skep_server::Row;
 use skep_types::print::Printer;
 use skep_types::{Field, Zone};
+
+use beeline::Formatter;
+pub use style::{Format, Style, switch};
 
 /// A table is printed in pages of this many rows, so that a long result neither waits nor piles up.
 const PAGE: usize = 1000;
@@ -23,23 +30,41 @@ pub struct RowWriter {
 enum Layout {
     Lines { escape_breaks: bool },
     Table { page: Vec<Vec<String>> },
+    Beeline(Formatter),
 }
 
 impl RowWriter {
-    pub fn new(columns: Vec<Field>, settings: &Settings, as_table: bool) -> Result<Self> {
+    pub fn new(columns: Vec<Field>, settings: &Settings, style: Style, as_table: bool) -> Result<Self> {
         let mut pending = Vec::new();
-        let layout = if as_table {
+        let layout = if let Some(format) = style.format {
+            Layout::Beeline(Formatter::new(format, style, &columns, &mut pending))
+        } else if as_table {
             Layout::Table { page: Vec::new() }
         } else {
-            if settings.flag("hive.cli.print.header") && !columns.is_empty() {
+            if style.header.unwrap_or(settings.flag("hive.cli.print.header")) && !columns.is_empty() {
                 let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
                 pending = (names.join("\t") + "\n").into_bytes();
             }
-            Layout::Lines { escape_breaks: settings.flag("hive.cli.print.escape.crlf") }
+            Layout::Lines { escape_breaks: style.escapes_breaks || settings.flag("hive.cli.print.escape.crlf") }
         };
         let needs_zone = columns.iter().any(|column| column.ty.to_string().contains("time zone"));
         let zone = if needs_zone { Zone::from_settings(settings)? } else { Zone::utc() };
         Ok(Self { columns, zone, layout, pending, count: 0 })
+    }
+
+    /// For rows that a server has printed.
+    pub fn for_text(columns: &[Field], style: Style) -> Self {
+        let mut pending = Vec::new();
+        let formatter = Formatter::new(style.format.unwrap_or(Format::Table), style, columns, &mut pending);
+        Self { columns: Vec::new(), zone: Zone::utc(), layout: Layout::Beeline(formatter), pending, count: 0 }
+    }
+
+    pub fn write_text(&mut self, rows: Vec<Row>) -> io::Result<()> {
+        self.count += rows.len();
+        if let Layout::Beeline(formatter) = &mut self.layout {
+            rows.into_iter().for_each(|row| formatter.push(row, &mut self.pending));
+        }
+        self.flush()
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> io::Result<()> {
@@ -54,6 +79,10 @@ impl RowWriter {
                         push_table(&self.columns, page, &mut self.pending);
                     }
                 }
+                Layout::Beeline(formatter) => {
+                    let cells = printers.iter().map(|printer| (!printer.is_null(row)).then(|| printer.text(row)));
+                    formatter.push(cells.collect(), &mut self.pending);
+                }
             }
         }
         self.count += batch.num_rows();
@@ -61,10 +90,12 @@ impl RowWriter {
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
-        if let Layout::Table { page } = &mut self.layout
-            && (!page.is_empty() || self.count == 0)
-        {
-            push_table(&self.columns, page, &mut self.pending);
+        match &mut self.layout {
+            Layout::Table { page } if !page.is_empty() || self.count == 0 => {
+                push_table(&self.columns, page, &mut self.pending)
+            }
+            Layout::Beeline(formatter) => formatter.finish(&mut self.pending),
+            _ => {}
         }
         self.flush()
     }
