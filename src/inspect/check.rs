@@ -38,20 +38,21 @@ pub fn run(Arguments { scripts, format, allow, strict }: Arguments) -> Result<()
     let (mut survey, config) = scripts.survey(false)?;
     survey.findings.retain(|finding| !allow.iter().any(|rule| rule == finding.rule.name));
     let tally = |severity| survey.findings.iter().filter(|finding| finding.rule.severity == severity).count();
-    let (errors, warnings) = (tally(Severity::Error), tally(Severity::Warning));
-    let (files, statements, unchecked, findings) =
-        (survey.files, survey.statements, survey.unchecked, &survey.findings);
+    let [errors, warnings, unchecked] = [Severity::Error, Severity::Warning, Severity::Note].map(tally);
+    let (files, statements, findings) = (survey.files, survey.statements, &survey.findings);
     match format {
         Format::Json => print(format_args!(
             "{:#}",
             json!({ "files": files, "statements": statements, "unchecked": unchecked, "findings": findings })
         ))?,
         Format::Text => {
-            for finding in findings.iter().filter(|finding| finding.rule.severity != Severity::Need) {
+            for finding in findings.iter().filter(|finding| finding.rule.severity <= Severity::Warning) {
                 let label = format!("{}[{}]", finding.rule.severity.name(), finding.rule.name);
                 print(visible(&describe(&label, finding, &config)) + "\n")?;
             }
-            needs(findings).iter().try_for_each(|line| print(visible(line)))?;
+            let is_needed = |rule: Rule| rule.severity == Severity::Need || rule == Rule::UNSUPPORTED;
+            list("To run on skep, the scripts still need:", findings, is_needed)?;
+            list("Not checked in full:", findings, |rule| rule == Rule::UNCHECKED)?;
             let skipped = if unchecked == 0 { String::new() } else { format!(", {unchecked} not checked") };
             let (size, found) =
                 ([(statements, "statement"), (files, "file")], [(errors, "error"), (warnings, "warning")]);
@@ -62,18 +63,15 @@ pub fn run(Arguments { scripts, format, allow, strict }: Arguments) -> Result<()
     if errors > 0 || (strict && warnings > 0) { Err(Exit::FAILURE) } else { Ok(()) }
 }
 
-/// Each thing that is needed, once, with the first place that needs it.
-fn needs(findings: &[Finding]) -> Vec<String> {
+/// Each message of these rules once, with the first of its places.
+fn list(heading: &str, findings: &[Finding], is_listed: impl Fn(Rule) -> bool) -> Result<(), Exit> {
     let mut places = BTreeMap::<_, Vec<_>>::new();
-    for Finding { rule, message, place, .. } in findings {
-        if rule.severity == Severity::Need || *rule == Rule::UNSUPPORTED {
-            places.entry((rule, message)).or_default().push(place);
-        }
+    for Finding { rule, message, place, .. } in findings.iter().filter(|finding| is_listed(finding.rule)) {
+        places.entry((rule, message)).or_default().push(place);
     }
     let lines = places.iter().map(|((_, message), places)| match places.len() - 1 {
-        0 => format!("  {message} ({})", places[0]),
-        more => format!("  {message} ({} and {more} more)", places[0]),
+        0 => format!("  {message} ({})\n", places[0]),
+        more => format!("  {message} ({} and {more} more)\n", places[0]),
     });
-    let heading = "To run on skep, the scripts still need:".to_owned();
-    if places.is_empty() { Vec::new() } else { [heading].into_iter().chain(lines).chain([String::new()]).collect() }
+    if places.is_empty() { Ok(()) } else { print(visible(&format!("{heading}\n{}", String::from_iter(lines)))) }
 }

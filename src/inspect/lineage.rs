@@ -1,7 +1,7 @@
 //! `skep lineage`
 
+use skep_inspect::Rule;
 use skep_inspect::lineage::Direction;
-use skep_inspect::{Rule, Severity};
 
 use super::{Scripts, count, visible};
 use crate::console::{print, print_error};
@@ -31,10 +31,9 @@ enum Format {
 
 pub fn run(Arguments { scripts, format, upstream, downstream }: Arguments) -> Result<(), Exit> {
     let (survey, _) = scripts.survey(true)?;
-    let gaps =
-        survey.findings.iter().filter(|it| it.rule.severity == Severity::Error || it.rule == Rule::UNREAD).count();
-    if gaps + survey.unchecked > 0 {
-        let places = count(gaps + survey.unchecked, "place");
+    let gaps = survey.uncompiled + survey.findings.iter().filter(|it| it.rule == Rule::UNREAD).count();
+    if gaps > 0 {
+        let places = count(gaps, "place");
         print_error(format_args!("Warning: lineage may be missing from {places}; skep check says why"));
     }
     let start = upstream.map(|it| (it, Direction::Upstream)).or(downstream.map(|it| (it, Direction::Downstream)));

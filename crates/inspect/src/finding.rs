@@ -13,6 +13,8 @@ pub enum Severity {
     Warning,
     /// Something that has to be supplied when the script runs.
     Need,
+    /// A statement that could not be checked in full.
+    Note,
 }
 
 impl Severity {
@@ -21,6 +23,7 @@ impl Severity {
             Self::Error => "error",
             Self::Warning => "warning",
             Self::Need => "need",
+            Self::Note => "note",
         }
     }
 }
@@ -43,8 +46,9 @@ impl Rule {
     pub const UNREAD: Self = Self::new("unread", Severity::Warning);
     pub const JAVA_CLASS: Self = Self::new("java-class", Severity::Need);
     pub const VARIABLE: Self = Self::new("variable", Severity::Need);
+    pub const UNCHECKED: Self = Self::new("unchecked", Severity::Note);
 
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::INVALID,
         Self::UNSUPPORTED,
         Self::INSERT_ORDER,
@@ -55,6 +59,7 @@ impl Rule {
         Self::UNREAD,
         Self::JAVA_CLASS,
         Self::VARIABLE,
+        Self::UNCHECKED,
     ];
 
     const fn new(name: &'static str, severity: Severity) -> Self {

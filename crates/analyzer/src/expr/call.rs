@@ -25,7 +25,12 @@ const MAX_MACRO_DEPTH: usize = 64;
 /// What a call's name stands for.
 pub enum Callee<'f> {
     Builtin(String, Kind),
-    Macro { parameters: &'f [(String, HiveType)], body: &'f ast::Expr },
+    Macro {
+        parameters: &'f [(String, HiveType)],
+        body: &'f ast::Expr,
+    },
+    /// Only in a dry run.
+    Missing(Error),
 }
 
 impl<'f> Frame<'f> {
@@ -37,22 +42,26 @@ impl<'f> Frame<'f> {
             None => {
                 let (database, function) = name.name.split_once('.').unwrap_or((self.database, &name.name));
                 let stored = environment.catalog.functions(database)?.into_iter().find(|it| it.name == function);
-                let known = skep_functions::names().into_iter().chain(environment.functions.keys().map(String::as_str));
-                let unknown =
-                    || Error::coded(codes::INVALID_FUNCTION, &name.name).at(name.span).suggest(&name.name, known);
-                let class = stored.ok_or_else(unknown)?.class;
+                let Some(stored) = stored else {
+                    let known =
+                        skep_functions::names().into_iter().chain(environment.functions.keys().map(String::as_str));
+                    return self.missing(
+                        Error::coded(codes::INVALID_FUNCTION, &name.name).at(name.span).suggest(&name.name, known),
+                    );
+                };
                 self.note(|names| _ = names.functions.insert(format!("{database}.{function}")));
-                class
+                stored.class
             }
         };
         let key = format!("skep.function.{class}");
         let stand_in = self.settings().get(&key).or_else(|| skep_functions::name_of_class(&class));
-        stand_in.and_then(|name| self.defined(&name.trim().to_lowercase())?.ok()).ok_or_else(|| {
+        let callee = stand_in.and_then(|name| self.defined(&name.trim().to_lowercase())?.ok()).ok_or_else(|| {
             Error::semantic(format_args!("Function {} needs the Java class {class}, which skep can't run", name.name))
                 .at(name.span)
                 .lacking()
                 .note(format_args!("write it as a macro, and name that: set {key}=MACRO"))
-        })
+        });
+        callee.or_else(|error| self.missing(error))
     }
 
     /// A function of the session or a built-in one; the error is the Java class that the name stands for.
@@ -100,6 +109,7 @@ impl Block<'_> {
                 let args = self.plain_arguments(call)?;
                 self.expand_macro(&call.name.name, parameters, body, args)
             }
+            Callee::Missing(error) => self.guess(call, error),
         }
     }
 

@@ -56,10 +56,13 @@ impl Block<'_> {
     }
 
     fn generate(&mut self, call: &ast::Call, aliases: &[Ident], outer: bool) -> Result<Vec<ScopeColumn>> {
-        let Callee::Builtin(name, Kind::Table) = self.frame.callee(&call.name)? else {
-            return Err(Error::semantic(format_args!("{} is not a table function", call.name.name)));
+        let (name, args) = match self.frame.callee(&call.name)? {
+            Callee::Builtin(name, Kind::Table) => (name, self.plain_arguments(call)?),
+            Callee::Missing(error) if !aliases.is_empty() => {
+                ("stack".to_owned(), [vec![Typed::int(1)], vec![self.guess(call, error)?; aliases.len()]].concat())
+            }
+            _ => return Err(Error::semantic(format_args!("{} is not a table function", call.name.name))),
         };
-        let args = self.plain_arguments(call)?;
         self.explode(&name, args, Some(call), aliases, outer)
     }
 

@@ -1,5 +1,6 @@
 //! What Hive runs without a word, though it is seldom what was meant.
 
+mod guess;
 mod nulls;
 mod versions;
 
@@ -13,6 +14,7 @@ use crate::Analyzer;
 use crate::frame::Frame;
 use crate::plan::{HiveTable, ResultColumn};
 use crate::scope::Relation;
+pub use guess::GUESS_FUNCTIONS;
 
 /// The decimal digits that a DOUBLE always keeps.
 const DOUBLE_DIGITS: u8 = 15;
@@ -28,9 +30,18 @@ pub enum Trap {
     HiveVersion,
 }
 
+impl Trap {
+    /// Whether it can come from a value or a type that only stands in for the real one.
+    pub fn is_about_values(self) -> bool {
+        matches!(self, Self::LossyComparison | Self::HiveVersion)
+    }
+}
+
 #[derive(Default)]
 pub struct Noticed {
     pub traps: Vec<(Trap, Error)>,
+    /// The calls that were guessed at.
+    pub missing: Vec<Error>,
     /// Each mention of a partitioned table, with the id of its first column.
     scans: Vec<(TableName, String, Span)>,
 }

@@ -34,6 +34,13 @@ impl SqliteCatalog {
         Self { path: Some(path.into()), connection: Mutex::default() }
     }
 
+    /// A file that exists, and is not to be changed.
+    pub fn read_only(path: &std::path::Path) -> Result<Self> {
+        let catalog = Self::new(path);
+        let connection = schema::open_to_read(path).map_err(|error| catalog.explain(error))?;
+        Ok(Self { connection: Mutex::new(Some(connection)), ..catalog })
+    }
+
     pub fn in_memory() -> Self {
         Self { path: None, connection: Mutex::default() }
     }

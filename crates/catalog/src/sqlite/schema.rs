@@ -100,6 +100,15 @@ pub fn open(path: &Path) -> Stored<Connection> {
     Ok(connection)
 }
 
+/// An older schema stays as it is: its databases, tables and functions read the same.
+pub fn open_to_read(path: &Path) -> Stored<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.pragma_update(None, "query_only", true)?;
+    version(&connection)?;
+    Ok(connection)
+}
+
 fn version(connection: &Connection) -> Stored<usize> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
     if version > MIGRATIONS.len() {

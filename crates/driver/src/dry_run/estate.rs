@@ -95,7 +95,7 @@ impl Estate {
         let file = config.home().join("metastore.db");
         let catalog: Box<dyn Catalog> = match RemoteOptions::from_settings(config.settings(), config.user())? {
             Some(options) => Box::new(RemoteCatalog::new(options)),
-            None if file.exists() => Box::new(SqliteCatalog::new(file)),
+            None if file.exists() => Box::new(SqliteCatalog::read_only(&file)?),
             None => return Ok(Self::default()),
         };
         catalog.database_names()?;

@@ -10,14 +10,17 @@ use skep_catalog::Table;
 use skep_formats::avro;
 use skep_optimizer::{Estimates, ScanEstimate};
 use skep_syntax::ast::{
-    AlterAction, AlterTable, CreateTable, Ddl, Describe, Like, MaterializedView, ObjectName, PartitionSpec, RowFormat,
-    Show, Statement,
+    Access, AlterAction, AlterTable, CreatePolicy, CreateTable, Ddl, Describe, Like, MaterializedView, ObjectName,
+    PartitionSpec, PrivilegeChange, RowFormat, Securable, Show, Statement,
 };
 
-use super::{DryRun, Verdict};
+use super::{DryRun, UNKNOWN_COLUMNS, Verdict};
 use crate::ddl::partition::Spec;
 use crate::ddl::{self, Context, create_table, define};
-use crate::{data, explain, functions, materialized, query};
+use crate::{access, data, explain, functions, materialized, query};
+
+/// The property of a table that is made from a query with guesses in it.
+const GUESSED: &str = "skep.guessed";
 
 impl DryRun {
     pub(super) async fn compile(&mut self, statement: &Statement, verdict: &mut Verdict) -> Result<()> {
@@ -25,7 +28,7 @@ impl DryRun {
             Statement::Query(_) | Statement::Insert(_) | Statement::Modify(_) | Statement::Execute(_) => {
                 self.queries(statement, verdict).map(drop)
             }
-            Statement::Explain { statement, .. } => self.queries(statement, &mut Verdict::default()).map(drop),
+            Statement::Explain { statement, .. } => self.queries(statement, verdict).map(|_| verdict.traps.clear()),
             Statement::Ddl(ddl) => self.ddl(ddl, statement, verdict).await,
             Statement::MaterializedView(view) => self.materialized_view(view).await,
             Statement::Function(statement) => functions::run(statement, &mut self.session).map(drop),
@@ -44,9 +47,31 @@ impl DryRun {
                 }
                 Ok(())
             }
-            // Transactions and privileges are a matter of the moment, and of who runs the script.
-            _ => Ok(()),
+            Statement::Access(statement) => self.access(statement),
+            Statement::Transaction(_) => Ok(()),
         }
+    }
+
+    /// Tables, columns and expressions are checked. Which roles and grants there will be by then is not known.
+    fn access(&mut self, statement: &Access) -> Result<()> {
+        let for_nobody = match statement {
+            Access::Grant(change) | Access::Revoke(change) => {
+                Access::Grant(PrivilegeChange { principals: Vec::new(), ..change.clone() })
+            }
+            Access::CreatePolicy(create) => Access::CreatePolicy(Box::new(CreatePolicy {
+                or_replace: true,
+                subjects: Vec::new(),
+                exceptions: Vec::new(),
+                ..(**create).clone()
+            })),
+            Access::DropPolicy { table, .. }
+            | Access::ShowPolicies(Some(table))
+            | Access::ShowGrant { object: Some(Securable::Table(table)), .. } => {
+                return self.find(table, None).map(drop);
+            }
+            _ => return Ok(()),
+        };
+        access::run(&for_nobody, &mut self.session).map(drop)
     }
 
     fn find(&self, name: &ObjectName, partition: Option<&PartitionSpec>) -> Result<Table> {
@@ -60,6 +85,8 @@ impl DryRun {
     fn queries(&self, statement: &Statement, verdict: &mut Verdict) -> Result<Vec<Query>> {
         let analyzer = self.session.analyzer()?;
         let (queries, mut noticed) = analyzer.watching(|| explain::queries(statement, &analyzer, &self.session));
+        verdict.is_guess |= analyzer.tables().iter().any(|table| table.properties.contains_key(GUESSED));
+        verdict.errors.append(&mut noticed.missing);
         let queries: Vec<Query> = queries?.into_iter().map(|(_, query)| query).collect();
         let is_view = matches!(statement, Statement::Ddl(ddl) if matches!(**ddl, Ddl::CreateView(_)));
         for query in queries.iter().filter(|_| !is_view) {
@@ -125,7 +152,7 @@ impl DryRun {
                 self.define(create, queries.pop(), verdict).await
             }
         };
-        if outcome.is_err() || verdict.is_unchecked {
+        if outcome.is_err() || verdict.doubt.is_some() {
             self.draft.give_up_on(&name, create.temporary);
         }
         outcome.map_err(|error| error.at(create.name.span))
@@ -133,14 +160,14 @@ impl DryRun {
 
     async fn define(&mut self, create: &CreateTable, query: Option<Query>, verdict: &mut Verdict) -> Result<()> {
         if takes_columns_from_file(create) {
-            verdict.is_unchecked = true;
+            verdict.doubt = Some(UNKNOWN_COLUMNS);
             return Ok(());
         }
-        match self.store(create, query.as_ref()).await {
+        match self.store(create, query.as_ref(), verdict.is_guess).await {
             // The columns serve the other statements, whatever the format.
             Err(error) if error.is_lacking() => {
                 let plain = CreateTable { file_format: None, row_format: None, ..create.clone() };
-                self.store(&plain, query.as_ref()).await.or(Err(error.clone()))?;
+                self.store(&plain, query.as_ref(), verdict.is_guess).await.or(Err(error.clone()))?;
                 verdict.errors.push(error.at(create.name.span));
                 Ok(())
             }
@@ -148,10 +175,13 @@ impl DryRun {
         }
     }
 
-    async fn store(&mut self, create: &CreateTable, query: Option<&Query>) -> Result<()> {
+    async fn store(&mut self, create: &CreateTable, query: Option<&Query>, is_guess: bool) -> Result<()> {
         let Some(query) = query else { return self.run(&Ddl::CreateTable(Box::new(create.clone()))).await };
-        let table = create_table::define_from_query(create, &query.columns, &self.session)?;
-        table.iter().try_for_each(|table| Context::new(&self.session)?.catalog.create_table(table))
+        let Some(mut table) = create_table::define_from_query(create, &query.columns, &self.session)? else {
+            return Ok(());
+        };
+        table.properties.extend(is_guess.then(|| (GUESSED.to_owned(), String::new())));
+        Context::new(&self.session)?.catalog.create_table(&table)
     }
 
     async fn alter_table(&mut self, alter: &AlterTable, ddl: &Ddl) -> Result<()> {

@@ -46,7 +46,7 @@ impl Graph {
         let all = self.tables.iter().flat_map(|(table, node)| {
             node.columns.iter().map(|column| part(table, &column.name)).chain([whole(table)])
         });
-        let all: BTreeMap<String, Target> = all.map(|target| (target.to_string(), target)).collect();
+        let all: BTreeMap<String, Target> = all.map(|target| (target.to_string().to_lowercase(), target)).collect();
         let ending = format!(".{name}");
         let near: Vec<&str> = all.keys().map(String::as_str).filter(|full| full.ends_with(&ending)).collect();
         match (all.get(name), near.as_slice()) {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use skep_catalog::{Table, TableKind, TableName};
 use skep_driver::{ColumnLineage, Dependency, DependencyKind, Entity, Flow, Session, Source, Wanted, WriteKind};
-use skep_syntax::ast::{AlterAction, Ddl, ObjectName, Statement};
+use skep_syntax::ast::{AlterAction, Ddl, Destination, Insert, ObjectName, Statement};
 
 use super::{Column, Derivation, Graph, Line, Node, Target};
-use crate::Place;
+use crate::{Place, shell};
 
 #[derive(Default)]
 pub struct Recorder {
@@ -31,8 +31,19 @@ impl Flows {
     pub fn of(statement: &Statement, session: &Session) -> Self {
         match statement {
             Statement::Explain { .. } | Statement::Query(_) => Self::default(),
+            Statement::Insert(insert) => Self::analyzed(statement, session).with_folders_as_written(insert),
             _ => Self::of_move(statement, session).unwrap_or_else(|| Self::analyzed(statement, session)),
         }
+    }
+
+    /// A resolved path would depend on the user and the working directory.
+    fn with_folders_as_written(mut self, insert: &Insert) -> Self {
+        for (flow, branch) in self.flows.iter_mut().zip(&insert.branches) {
+            if let Destination::Directory(folder) = &branch.destination {
+                flow.target = Some(Entity::Path { uri: folder.path.clone(), local: folder.local });
+            }
+        }
+        self
     }
 
     fn analyzed(statement: &Statement, session: &Session) -> Self {
@@ -84,7 +95,7 @@ impl Recorder {
         self.temporaries.retain(|name, _| !replaced.contains(name));
         for (flow, node) in flows.iter().zip(nodes) {
             match &flow.target {
-                Some(Entity::Path { uri, .. }) => self.graph.add(uri.clone(), Node { kind: "folder", ..node }),
+                Some(Entity::Path { uri, .. }) => self.graph.add(shown(uri, session), Node { kind: "folder", ..node }),
                 Some(entity) if let Some(Ok(table)) = entity.table_name().map(|name| session.table(name)) => {
                     self.write(&table, node);
                 }
@@ -143,8 +154,7 @@ impl Recorder {
         };
         let column = |ColumnLineage { column, dependency: Dependency { expression, sources, .. } }: &ColumnLineage| {
             // Only a string can hold a secret.
-            let expression =
-                if expression.contains('\'') { session.config().redact(expression) } else { expression.clone() };
+            let expression = if expression.contains('\'') { shown(expression, session) } else { expression.clone() };
             let derivation =
                 Derivation { at: at.clone(), expression, sources: sources.iter().flat_map(targets).collect() };
             Column { name: column.name.clone(), ty: column.ty.to_string(), derivations: [derivation].into() }
@@ -160,6 +170,10 @@ impl Recorder {
             columns: flow.columns.iter().map(column).collect(),
         }
     }
+}
+
+fn shown(text: &str, session: &Session) -> String {
+    session.config().redact(&text.replace(shell::UNKNOWN, "${"))
 }
 
 fn outline(table: &Table) -> Node {

@@ -1,22 +1,31 @@
 //! Following a shell script's variables, without running anything.
 //!
-//! Every branch is taken, in order. A value that only a run could tell becomes `${name}`, an unset variable of Hive's.
+//! Every branch is taken, in order. A value that only a run could tell becomes `${shell:name}`.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use skep_base::{Error, Result, Span};
 
+use super::UNKNOWN;
 use super::call::{self, Stdin};
-use super::parse::{Command, Input, Modifier, Part, Word, is_name_character};
+use super::parse::{Command, Input, Modifier, Part, Word, is_name_character, parse};
 use crate::survey::Step;
 use crate::traced::{Traced, references};
+use crate::{SourceFile, files};
 
 /// The most bytes that a script may expand to, with its loops and functions.
 const MAX_EXPANSION: usize = 32 << 20;
 const MAX_DEPTH: usize = 200;
 
+/// The values that the user supplies for the variables that a script leaves unknown.
+type Given<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 #[derive(Default)]
 pub struct Shell<'a> {
+    /// The script, after those that have sourced it.
+    files: Vec<Arc<SourceFile>>,
+    given: Option<Given<'a>>,
     variables: HashMap<String, Variable>,
     /// The arguments of the function that is being followed.
     arguments: Vec<Traced>,
@@ -39,6 +48,10 @@ struct Variable {
 }
 
 impl<'a> Shell<'a> {
+    pub fn new(files: Vec<Arc<SourceFile>>, given: Given<'a>) -> Self {
+        Self { files, given: Some(given), ..Self::default() }
+    }
+
     /// What Hive is asked to do by each of the script's calls, also in functions that it never calls.
     pub fn calls(mut self, commands: &'a [Command]) -> Result<Vec<Vec<Step>>> {
         self.block(commands)?;
@@ -133,6 +146,7 @@ impl<'a> Shell<'a> {
                 let is_option = |word: &&Traced| ["-e", "-n"].contains(&word.text());
                 return Ok(Some(joined(arguments.iter().skip_while(is_option))));
             }
+            ("source" | ".", _) if let Some(name) = arguments.first() => self.import(name)?,
             ("read", stdin) => {
                 let takes_all = arguments.iter().any(|argument| argument.text() == "-d");
                 let value = if let (Stdin::Text(text), true) = (stdin, takes_all) { Some(text) } else { None };
@@ -147,6 +161,28 @@ impl<'a> Shell<'a> {
             _ => {}
         }
         Ok(None)
+    }
+
+    /// Takes over the variables of a file of settings, if it can be found and read.
+    fn import(&mut self, name: &Traced) -> Result<()> {
+        let Ok(Some(file)) = files::sourced(name.text(), &self.files) else { return Ok(()) };
+        let (Ok(commands), origin) = (parse(&file.text), name.origin(None)) else { return Ok(()) };
+        self.spend(file.text.len() + 4096, origin)?;
+        let files = [self.files.as_slice(), &[file]].concat();
+        let mut other =
+            Shell { files, given: self.given, depth: self.depth, expanded: self.expanded, ..Shell::default() };
+        other.variables = std::mem::take(&mut self.variables);
+        let before: HashMap<_, _> = other.variables.iter().map(|(name, it)| (name.clone(), it.value.clone())).collect();
+        other.block(&commands).map_err(|error| error.without_span().at(origin))?;
+        // A place in the other file would mean nothing in this one.
+        for (name, variable) in other.variables {
+            let old = before.get(&name).cloned().flatten();
+            let kept =
+                |new: Traced| old.filter(|old| old.text() == new.text()).unwrap_or(Traced::new(new.text(), origin));
+            self.variables.insert(name, Variable { value: variable.value.map(kept), ..Variable::default() });
+        }
+        self.expanded = other.expanded;
+        Ok(())
     }
 
     /// Makes the call again with each value that another branch gave to one of its variables.
@@ -184,7 +220,8 @@ impl<'a> Shell<'a> {
         let expanded = self.expand(word)?;
         value.append(&expanded.slice(target.len() + 1..expanded.text().len()));
         self.spend(value.text().len(), word.span)?;
-        let is_unknown = references(value.text()).first() == Some(&(0..value.text().len()));
+        let is_unknown =
+            value.text().starts_with(UNKNOWN) && references(value.text()).first() == Some(&(0..value.text().len()));
         self.set(name, (!is_unknown).then_some(value));
         Ok(true)
     }
@@ -199,17 +236,19 @@ impl<'a> Shell<'a> {
         variable.is_read = false;
     }
 
-    fn known(&mut self, name: &str) -> Option<Traced> {
-        if let Ok(position) = name.parse::<usize>() {
-            return self.arguments.get(position.checked_sub(1)?).cloned();
-        }
-        let variable = self.variables.get_mut(name)?;
-        variable.is_read = true;
-        variable.value.clone()
+    fn known(&mut self, name: &str, span: Span) -> Option<Traced> {
+        let own = match name.parse::<usize>() {
+            Ok(position) => self.arguments.get(position.checked_sub(1)?).cloned(),
+            Err(_) => self.variables.get_mut(name).and_then(|variable| {
+                variable.is_read = true;
+                variable.value.clone()
+            }),
+        };
+        own.or_else(|| Some(Traced::new(&self.given?(name)?, span)))
     }
 
     fn value_of(&mut self, name: &str, span: Span) -> Traced {
-        self.known(name).unwrap_or_else(|| unknown(name, span))
+        self.known(name, span).unwrap_or_else(|| unknown(name, span))
     }
 
     fn part(&mut self, part: &'a Part) -> Result<Traced> {
@@ -217,7 +256,7 @@ impl<'a> Shell<'a> {
             Part::Text(text) => text.clone(),
             Part::Variable { name, modifier: Modifier::None, span, .. } => self.value_of(name, *span),
             Part::Variable { name, modifier: Modifier::Other, span, .. } => unknown(name, *span),
-            Part::Variable { name, modifier: Modifier::Default(default), .. } => match self.known(name) {
+            Part::Variable { name, modifier: Modifier::Default(default), span, .. } => match self.known(name, *span) {
                 Some(value) if !value.text().is_empty() => value,
                 _ => self.expand(default)?,
             },
@@ -273,8 +312,8 @@ fn take_body<'a>(commands: &mut &'a [Command], open: &str, close: &str) -> &'a [
 }
 
 fn unknown(name: &str, span: Span) -> Traced {
-    let name = if !name.is_empty() && name.chars().all(is_name_character) { name } else { "shell" };
-    Traced::new(&format!("${{{name}}}"), span)
+    let name = if !name.is_empty() && name.chars().all(is_name_character) { name } else { "value" };
+    Traced::new(&format!("{UNKNOWN}{name}}}"), span)
 }
 
 fn joined<'t>(words: impl Iterator<Item = &'t Traced>) -> Traced {

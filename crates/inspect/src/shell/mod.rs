@@ -4,13 +4,24 @@ mod call;
 mod evaluate;
 mod parse;
 
-use skep_base::Result;
+use std::sync::Arc;
 
+use skep_base::Result;
+use skep_driver::Config;
+
+use crate::SourceFile;
 use crate::survey::Step;
 
-/// What each call of Hive in the script asks of it.
-pub fn calls(script: &str) -> Result<Vec<Vec<Step>>> {
-    evaluate::Shell::default().calls(&parse::parse(script)?)
+/// How a value starts that only a run of the shell could tell. To Hive it is an unset variable.
+pub const UNKNOWN: &str = "${shell:";
+
+/// What each call of Hive in the script asks of it. Hive's variables in `config` stand for the shell's unknown ones.
+pub fn calls(script: &Arc<SourceFile>, config: &Config) -> Result<Vec<Vec<Step>>> {
+    let given = |name: &str| {
+        let reference = format!("${{hivevar:{name}}}");
+        config.substitute(&reference).ok().filter(|value| *value != reference).map(String::from)
+    };
+    evaluate::Shell::new(vec![script.clone()], &given).calls(&parse::parse(&script.text)?)
 }
 
 #[cfg(test)]
@@ -24,6 +35,7 @@ mod tests {
                                  for a in b c~do ~done~if ~fi~cat ~echo ~:-~>~$@~--hivevar=~-u ~read "
                 .split('~')
                 .collect();
+        let calls = |script: &str| evaluate::Shell::new(Vec::new(), &|_| None).calls(&parse::parse(script)?);
         let (mut random, mut found) = (fastrand::Rng::with_seed(7), 0);
         for _ in 0..20_000 {
             let script: String = (0..random.usize(1..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();

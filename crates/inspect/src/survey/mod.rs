@@ -33,8 +33,8 @@ pub struct Options {
 pub struct Survey {
     pub files: usize,
     pub statements: usize,
-    /// The statements that hang on an unset variable, or on a table whose columns can't be known.
-    pub unchecked: usize,
+    /// The statements that could not be compiled to their end, so that their lineage is missing.
+    pub uncompiled: usize,
     /// In the order of their files and lines.
     pub findings: Vec<Finding>,
     pub lineage: Graph,
@@ -65,7 +65,7 @@ pub fn survey(paths: &[PathBuf], options: &Options, runtime: &Handle) -> Result<
     let mut scripts = Vec::new();
     for (number, path) in paths.iter().enumerate() {
         let file = SourceFile::read(path)?;
-        let calls = if file.is_shell() { shell::calls(&file.text) } else { Ok(vec![vec![Step::Itself]]) };
+        let calls = if file.is_shell() { shell::calls(&file, &options.config) } else { Ok(vec![vec![Step::Itself]]) };
         let calls = calls.unwrap_or_else(|error| {
             let place = file.at(error.span().unwrap_or_default());
             let error = error.note("so no HiveQL in this shell script is read");
@@ -76,10 +76,10 @@ pub fn survey(paths: &[PathBuf], options: &Options, runtime: &Handle) -> Result<
         scripts.extend(calls.into_iter().enumerate().map(script));
     }
 
-    let (mut statements, mut unchecked) = (HashSet::new(), HashSet::new());
+    let (mut statements, mut uncompiled) = (HashSet::new(), HashSet::new());
     for visit in settle(&scripts, options, runtime)? {
         statements.extend(visit.statements);
-        unchecked.extend(visit.unchecked);
+        uncompiled.extend(visit.uncompiled);
         survey.findings.extend(visit.findings);
         survey.lineage.merge(visit.lineage);
     }
@@ -87,7 +87,7 @@ pub fn survey(paths: &[PathBuf], options: &Options, runtime: &Handle) -> Result<
     let key = |it: &Finding| (it.place.file.identity.clone(), it.place.span.start, it.rule, it.message.clone());
     survey.findings.sort_by_cached_key(key);
     survey.findings.dedup_by_key(|finding| key(finding));
-    Ok(Survey { statements: statements.len(), unchecked: unchecked.len(), ..survey })
+    Ok(Survey { statements: statements.len(), uncompiled: uncompiled.len(), ..survey })
 }
 
 fn settle(scripts: &[Script], options: &Options, runtime: &Handle) -> Result<Vec<Visit>> {

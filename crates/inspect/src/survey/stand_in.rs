@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use skep_base::{Error, ErrorKind, Span, codes};
+use skep_base::{Error, ErrorKind, Span};
+use skep_driver::dry_run::is_about_a_name;
 use skep_syntax::lexer::{Lexer, Token, TokenKind};
 
 use crate::traced::{Traced, references};
 
-/// What a variable in a string is tried as.
+/// What a variable in a string is tried as, if the statement doesn't compile with it left as it is.
 pub const GUESSES: [&str; 2] = ["1", "2000-01-01"];
 
 /// `${db}` becomes `var_db` where it is a name, or part of one.
@@ -62,11 +63,12 @@ impl<'a> Unset<'a> {
     }
 
     /// A name comes from the variable's own, so that all scripts mean the same table by `${db}.orders`.
-    pub fn filled(&self, guess: &str) -> Traced {
+    pub fn filled(&self, guess: Option<&str>) -> Traced {
         self.statement.replaced(self.variables.iter().map(|(range, role)| {
-            let name = self.statement.text()[range.clone()].rsplit(':').next().unwrap_or_default();
+            let written = &self.statement.text()[range.clone()];
+            let name = written.rsplit(':').next().unwrap_or_default();
             let value = match role {
-                Role::InString => guess.to_owned(),
+                Role::InString => guess.unwrap_or(written).to_owned(),
                 Role::Name => {
                     NAME_PREFIX.chars().chain(name.chars().filter(|c| c.is_alphanumeric() || *c == '_')).collect()
                 }
@@ -76,17 +78,24 @@ impl<'a> Unset<'a> {
         }))
     }
 
-    /// Whether the real values might not give the error, which comes from `origin` in the file.
-    pub fn may_cause(&self, error: &Error, origin: Span) -> bool {
-        let has = |wanted: &[Role]| self.variables.iter().any(|(_, role)| wanted.contains(role));
-        match error.code() {
-            _ if self.variables.is_empty() || error.is_lacking() => false,
-            _ if error.kind() == ErrorKind::Parse => has(&[Role::Name, Role::Value]),
-            _ if self.iter().any(|(_, span)| span.start < origin.end && origin.start < span.end) => true,
-            Some(codes::TABLE_NOT_FOUND | codes::DATABASE_NOT_FOUND | codes::INVALID_FUNCTION) => false,
-            Some(codes::INVALID_COLUMN | codes::INVALID_TABLE_OR_COLUMN) => false,
+    /// The first that stands in this part of the file.
+    pub fn within(&self, origin: Span) -> Option<&str> {
+        self.iter().find(|(_, span)| span.start < origin.end && origin.start < span.end).map(|(name, _)| name)
+    }
+
+    /// A variable whose real value might not give the error, which comes from `origin` in the file.
+    pub fn suspect(&self, error: &Error, origin: Span) -> Option<&str> {
+        let any = |roles: &[Role]| {
+            let (range, _) = self.variables.iter().find(|(_, role)| roles.contains(role))?;
+            Some(&self.statement.text()[range.clone()])
+        };
+        match error.kind() {
+            _ if error.is_lacking() => None,
+            ErrorKind::Parse => self.within(origin).or(any(&[Role::Name, Role::Value])),
+            _ if is_about_a_name(error) => self.within(origin),
+            _ if error.span().is_none() => any(&[Role::Name, Role::Value, Role::InString]),
             // A value may be of any type, or a list of columns.
-            _ => has(&[Role::Value]) || error.span().is_none(),
+            _ => self.within(origin).or(any(&[Role::Value])),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skep_base::{Error, Result, Span, codes};
-use skep_driver::dry_run::{Definitions, DryRun, Estate, Verdict};
+use skep_driver::dry_run::{Definitions, DryRun, Estate, Verdict, is_about_a_name};
 use skep_driver::{Command, Config, Input, words};
 use skep_syntax::ast::{FunctionStatement, Statement};
 use skep_syntax::lexer::{Lexer, TokenKind};
@@ -15,7 +15,7 @@ use super::stand_in::{GUESSES, NAME_PREFIX, Unset};
 use super::{Options, Script, Step};
 use crate::lineage::{Flows, Graph, Recorder};
 use crate::traced::Traced;
-use crate::{Finding, Place, Rule, SourceFile, files};
+use crate::{Finding, Place, Rule, SourceFile, files, shell};
 
 #[derive(Default)]
 pub struct Visit {
@@ -23,7 +23,7 @@ pub struct Visit {
     pub findings: Vec<Finding>,
     /// Where each starts.
     pub statements: Vec<(PathBuf, u32)>,
-    pub unchecked: Vec<(PathBuf, u32)>,
+    pub uncompiled: Vec<(PathBuf, u32)>,
     /// The files that it has run.
     pub included: Vec<PathBuf>,
     pub lineage: Graph,
@@ -140,7 +140,9 @@ impl Walk<'_> {
             Some(None) => {
                 let may_be_elsewhere = name.starts_with(['/', '~']) || name.contains("${") || name.contains(":/");
                 let rule = if may_be_elsewhere || self.file().is_shell() { Rule::UNREAD } else { Rule::INVALID };
-                self.report(rule, &Error::semantic(format_args!("There is no file {name} here")), text.origin(None));
+                let error =
+                    Error::semantic(format_args!("There is no file {} here", name.replace(shell::UNKNOWN, "${")));
+                self.report(rule, &error, text.origin(None));
             }
         }
     }
@@ -151,29 +153,39 @@ impl Walk<'_> {
             return;
         }
         let unset = Unset::of(&substituted);
-        for (name, origin) in unset.iter() {
+        for (name, origin) in unset.iter().filter(|(name, _)| !name.starts_with(shell::UNKNOWN)) {
             self.report(Rule::VARIABLE, &Error::semantic(format_args!("A value for {name}")), origin);
         }
-        let mut text = unset.filled(GUESSES[0]);
+        let mut text = unset.filled(None);
         let mut verdict = self.judge(&text);
-        if unset.is_in_string() && verdict.errors.iter().any(|error| !error.is_lacking()) {
-            text = unset.filled(GUESSES[1]);
-            verdict = self.judge(&text);
+        for guess in GUESSES {
+            let may_pass = verdict.errors.iter().any(|error| !error.is_lacking() && !is_about_a_name(error));
+            if unset.is_in_string() && !verdict.is_compiled && (may_pass || verdict.doubt.is_some()) {
+                text = unset.filled(Some(guess));
+                verdict = self.judge(&text);
+            }
         }
+        let mut doubt = verdict.doubt.map(str::to_owned);
         let in_unknown_database = self.run.session().database().starts_with(NAME_PREFIX);
         for error in &verdict.errors {
             let origin = text.origin(error.span());
-            if unset.may_cause(error, origin) || (in_unknown_database && error.code() == Some(codes::TABLE_NOT_FOUND)) {
-                verdict.is_unchecked = true;
+            if let Some(name) = unset.suspect(error, origin) {
+                doubt = Some(format!("The value of {} is not known", name.replace(shell::UNKNOWN, "${")));
+            } else if in_unknown_database && error.code() == Some(codes::TABLE_NOT_FOUND) {
+                doubt = Some("The current database is not known".to_owned());
             } else {
                 self.report(Rule::of_error(error), error, origin);
             }
         }
         for (trap, warning) in &verdict.traps {
-            self.report(Rule::of_trap(*trap), warning, text.origin(warning.span()));
+            let origin = text.origin(warning.span());
+            if !(trap.is_about_values() && unset.within(origin).is_some()) {
+                self.report(Rule::of_trap(*trap), warning, origin);
+            }
         }
+        doubt.iter().for_each(|doubt| self.report(Rule::UNCHECKED, &Error::semantic(doubt), written.origin(None)));
         let start = (self.file().identity.clone(), written.origin(None).start);
-        self.visit.unchecked.extend(verdict.is_unchecked.then(|| start.clone()));
+        self.visit.uncompiled.extend((!verdict.is_compiled).then(|| start.clone()));
         self.visit.statements.push(start);
     }
 
@@ -184,7 +196,7 @@ impl Walk<'_> {
                 if let Some((database, table)) = created_name(text.text()) {
                     self.run.give_up_on(database, table);
                 }
-                return Verdict { errors: vec![error], ..Verdict::default() };
+                return error.into();
             }
         };
         let place = self.file().at(text.origin(None));
@@ -193,12 +205,12 @@ impl Walk<'_> {
         {
             self.classes.push((class.clone(), place.clone()));
         }
-        let flows = self.recorder.as_ref().map(|_| Flows::of(&statement, self.run.session()));
+        let flows = self.recorder.as_ref().map(|_| self.run.guessing(|session| Flows::of(&statement, session)));
         let verdict = self.runtime.block_on(self.run.check(&statement));
         if let Some((recorder, flows)) = self.recorder.as_mut().zip(flows)
-            && verdict.errors.iter().all(Error::is_lacking)
+            && verdict.is_compiled
         {
-            recorder.record(flows, &place, self.run.session());
+            self.run.guessing(|session| recorder.record(flows, &place, session));
         }
         verdict
     }
@@ -207,7 +219,11 @@ impl Walk<'_> {
     fn report_classes(&mut self) {
         for (class, place) in std::mem::take(&mut self.classes) {
             let key = format!("skep.function.{class}");
-            if skep_functions::name_of_class(&class).is_none() && self.config().settings().get(&key).is_none() {
+            let is_reported = self.visit.findings.iter().any(|it| it.message.contains(&format!(" {class},")));
+            if skep_functions::name_of_class(&class).is_none()
+                && self.config().settings().get(&key).is_none()
+                && !is_reported
+            {
                 let need = Error::semantic(format_args!("A macro in place of the Java class {class}"));
                 self.visit.findings.push(Finding::new(Rule::JAVA_CLASS, &need, place, self.config()));
             }

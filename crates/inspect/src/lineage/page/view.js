@@ -158,7 +158,7 @@ function drawPanel() {
   const { chosen, up, down } = state;
   let parts;
   if (words) {
-    const matches = [...tables, ...tables.flatMap(table => table.columns)].filter(node => node.title.includes(words));
+    const matches = [...tables, ...tables.flatMap(table => table.columns)].filter(node => node.title.toLowerCase().includes(words));
     parts = [element("p", "", `${matches.length} found`), ...links(matches.slice(0, MOST_MATCHES))];
   } else if (chosen) {
     const derivations = chosen.derivations?.flatMap(it => [element("pre", "", it.expression), place(it)]);
