@@ -79,3 +79,22 @@ fn a_plain_comparison_still_prunes_partitions_under_a_filter() {
     assert_eq!(sandbox.sql(&as_user("bob", "SELECT a FROM t WHERE d = 1")), "1\n");
     sandbox.error(&as_user("bob", "SELECT a FROM t"));
 }
+
+/// A pre-hook runs between the decision and the statement, so it can play the other session of a race.
+#[test]
+fn what_another_makes_after_the_decision_is_left_alone() {
+    for (create, statement, probe) in [
+        ("CREATE TABLE t (a INT)", "DROP TABLE IF EXISTS t", "SELECT count(*) FROM t"),
+        ("CREATE VIEW v AS SELECT 0", "CREATE OR REPLACE VIEW v AS SELECT 1", "SELECT * FROM v"),
+        ("CREATE DATABASE d", "DROP DATABASE IF EXISTS d CASCADE", "USE d; SELECT 0"),
+    ] {
+        let sandbox = Sandbox::new();
+        let other = format!("'{}' -S -e '{create}'", env!("CARGO_BIN_EXE_skep"));
+        let hook = format!(
+            "set hive.exec.pre.hooks=skep.hooks.Program; set skep.hooks.timeout=600; set skep.hooks.program={other}"
+        );
+        let error = sandbox.error(&format!("{hook}; {}", as_user("eve", statement)));
+        assert!(error.contains("became another's"), "{error}");
+        assert_eq!(sandbox.sql(probe), "0\n");
+    }
+}

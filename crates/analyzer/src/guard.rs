@@ -11,13 +11,16 @@ use skep_base::{Error, Result, Settings};
 use skep_catalog::{Catalog, Policy, Table, TableName};
 use skep_functions::{Context, Typed};
 use skep_syntax::ast;
+use skep_types::HiveType;
 
 use crate::expr::Block;
 use crate::frame::{Frame, OpenView};
 use crate::plan::{Barrier, FETCH_DELETED_ROWS, build};
 use crate::query::Position;
 use crate::scope::{Qualifier, Relation, Scope, ScopeColumn, Visibility};
-use crate::{Analyzer, Environment};
+use crate::{Analyzer, Environment, Query, ResultColumn};
+
+const TIME_ZONE: &str = "hive.local.time.zone";
 
 /// Knows the user's rights. `view` is the view whose text asks, if one does: its owner may lend theirs.
 pub trait Guard {
@@ -68,6 +71,16 @@ impl<'a> Analyzer<'a> {
         frame.apply_policies(relation, table, std::slice::from_ref(policy), self.settings()).map(drop)
     }
 
+    /// The rows of a table as the user may see them, with all its columns.
+    pub fn visible_rows(&self, name: &ast::ObjectName) -> Result<Query> {
+        let source = ast::TableSource { name: name.clone(), properties: Vec::new(), sample: None, alias: None };
+        let Relation { plan, scope } = self.frame().named_source(&source)?;
+        let shown = scope.star(None).map(ScopeColumn::permitted).collect::<Result<Vec<_>>>()?;
+        let column = |it: &&ScopeColumn| (it.value.expr.clone(), ResultColumn::new(&it.name, it.value.ty.clone()));
+        let (outputs, columns) = shown.iter().map(column).unzip();
+        Ok(Query { plan: build::project(plan, outputs)?, columns })
+    }
+
     /// Asks the catalog that the user may know of.
     pub(crate) fn with_visible<T>(&self, ask: impl FnOnce(&dyn Catalog) -> Result<T>) -> Result<T> {
         match self.guard {
@@ -87,6 +100,15 @@ impl Frame<'_> {
         self.analyzer.guard.map_or(Ok(()), |guard| guard.require_admin(what, self.view.map(|open| open.table)))
     }
 
+    /// A program has the session's settings for its environment, so no view or policy may run one for a user.
+    pub fn permit_program(&self) -> Result<()> {
+        match self.analyzer.guard {
+            _ if self.in_policy => Err(Error::semantic("A policy can't use TRANSFORM")),
+            Some(guard) if !self.analyzer.is_trial => guard.require_admin("TRANSFORM", None),
+            _ => Ok(()),
+        }
+    }
+
     /// The rows of a table or a view as the user may see them, before any sample by rows.
     pub fn cleared(&self, table: Arc<Table>, qualifier: Qualifier, source: &ast::TableSource) -> Result<Relation> {
         let (sample, findings) = (source.sample.as_ref(), &self.analyzer.findings);
@@ -102,7 +124,7 @@ impl Frame<'_> {
         let Clearance { withheld, policies, is_lent } =
             guard.clearance(&table, self.view.map(|open| open.table), is_target)?;
         if source.properties.iter().any(|it| it.key != FETCH_DELETED_ROWS || it.value != "false") {
-            self.require_admin("table properties in a FROM clause")?;
+            self.require_admin("a table property in a FROM clause")?;
         }
         if table.is_materialized_view() {
             self.check_materialized(&table, guard)?;
@@ -114,7 +136,12 @@ impl Frame<'_> {
         if is_partial && matches!(sample, Some(ast::Sample::Percent(_) | ast::Sample::Bytes(_))) {
             self.require_admin("a sample by size of a table that is hidden in part")?;
         }
-        let is_concealed = self.is_concealed || is_lent || !policies.is_empty();
+        if self.settings().text(TIME_ZONE) != guard.policy_settings().text(TIME_ZONE)
+            && policies.iter().any(|policy| tests_a_time(policy, &table))
+        {
+            guard.require_admin(&format!("reading {} in another time zone than the site's", table.name), None)?;
+        }
+        let is_concealed = self.is_concealed || is_lent || is_partial;
         // Which files hold a bucket follows from the values under a mask.
         let sample = sample.filter(|sample| !is_partial || !matches!(sample, ast::Sample::Bucket { .. }));
         let lent_before = findings.lent.get();
@@ -137,7 +164,8 @@ impl Frame<'_> {
 
     /// A materialized view's rows were made with nothing hidden, so they are only for those from whom nothing is.
     fn check_materialized(&self, view: &Table, guard: &dyn Guard) -> Result<()> {
-        let analyzer = self.analyzer.aside(self.analyzer.environment.clone()).guarded(Some(guard));
+        let analyzer = self.analyzer.aside(self.analyzer.environment.clone());
+        let analyzer = Analyzer { guard: Some(guard), is_trial: true, ..analyzer };
         let open = self.open_view(view)?;
         let frame = Frame { database: &view.name.database, view: Some(&open), ..Frame::new(&analyzer) };
         skep_syntax::parse_query(view.view.as_ref().map_or("", |text| &text.expanded))
@@ -146,7 +174,7 @@ impl Frame<'_> {
         if analyzer.findings.policies.get() == 0 {
             return Ok(());
         }
-        guard.require_admin(&format!("reading {}, which holds what a policy hides", view.name), None)
+        guard.require_admin(&format!("reading {}, which holds what a policy hides,", view.name), None)
     }
 
     /// Filters, then a barrier, then masks. All see the true values, and the tables that they name in full.
@@ -196,6 +224,14 @@ impl Frame<'_> {
         let (outputs, columns) = relation.scope.columns().iter().map(shown).unzip();
         Ok(Relation { plan: build::project(block.plan, outputs)?, scope: Scope::new(columns) })
     }
+}
+
+/// Some formats read a stored time in the session's zone, so a choice of zone could move a row across the policy's line.
+fn tests_a_time(policy: &Policy, table: &Table) -> bool {
+    let (text, is_time) = (policy.expression.to_lowercase(), |ty: &HiveType| {
+        matches!(ty, HiveType::Timestamp | HiveType::TimestampLocalTz)
+    });
+    table.columns().any(|column| column.ty.contains(&is_time) && text.contains(&column.name))
 }
 
 impl Block<'_> {

@@ -68,6 +68,8 @@ pub struct Analyzer<'a> {
     /// Only a confined user has one.
     guard: Option<&'a dyn Guard>,
     findings: guard::Findings,
+    /// Whether its plans serve only to find what a text reads, and never run.
+    is_trial: bool,
     ids: Ids,
     tables: RefCell<HashMap<TableName, Arc<Table>>>,
     /// The replacements that turn a view's text into its expanded text, while one is being made.
@@ -90,6 +92,7 @@ impl<'a> Analyzer<'a> {
             history: None,
             guard: None,
             findings: guard::Findings::default(),
+            is_trial: false,
         }
     }
 

@@ -10,6 +10,7 @@ mod filter;
 pub mod information_schema;
 mod model;
 pub mod partition_name;
+mod pins;
 pub mod property;
 pub mod query_history;
 mod remote;

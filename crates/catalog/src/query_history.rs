@@ -4,6 +4,8 @@ use skep_types::HiveType;
 
 use crate::{Column, Storage, Table, TableKind, TableName};
 
+pub const DATABASE: &str = "sys";
+
 const COLUMNS: [(&str, HiveType); 18] = [
     ("query_id", HiveType::String),
     ("session_id", HiveType::String),
@@ -26,7 +28,7 @@ const COLUMNS: [(&str, HiveType); 18] = [
 ];
 
 fn is_its_name(name: &TableName) -> bool {
-    name.database == "sys" && name.name == "query_history"
+    name.database == DATABASE && name.name == "query_history"
 }
 
 /// A table of the metastore's with the same name hides it.

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use skep_base::{Error, Result};
 
+use crate::pins::Pins;
 use crate::{
     Catalog, Change, ColumnStatistics, Database, Function, Partition, PartitionFilter, RemoteCatalog, RemoteOptions,
     SqliteCatalog, Table, TableKind, TableName, information_schema, query_history,
@@ -17,6 +18,7 @@ pub struct SessionCatalog {
     temporary: Arc<SqliteCatalog>,
     /// The names in `temporary`, so that a session without temporary tables never opens it.
     names: Mutex<BTreeSet<TableName>>,
+    pins: Mutex<Pins>,
 }
 
 impl SessionCatalog {
@@ -26,6 +28,7 @@ impl SessionCatalog {
             remote: Mutex::default(),
             temporary: Arc::new(SqliteCatalog::in_memory()),
             names: Mutex::default(),
+            pins: Mutex::default(),
         }
     }
 
@@ -35,6 +38,29 @@ impl SessionCatalog {
         if remote.as_ref().map(|remote| remote.options()) != options.as_ref() {
             *remote = options.map(|options| Arc::new(RemoteCatalog::new(options)));
         }
+    }
+
+    /// Until [`Self::unpin`], a name that `judge` has looked up can't turn out to be that of another's table or database.
+    pub fn pinning<T>(&self, user: &str, judge: impl FnOnce() -> T) -> T {
+        *locked(&self.pins) = Pins::new(user);
+        let verdict = judge();
+        locked(&self.pins).is_growing = false;
+        verdict
+    }
+
+    pub fn unpin(&self) {
+        *locked(&self.pins) = Pins::default();
+    }
+
+    /// For a caller that judges what it finds.
+    pub fn unpinned_database(&self, name: &str) -> Result<Option<Database>> {
+        Ok(self.shared().database(name)?.or_else(|| information_schema::database(name)))
+    }
+
+    /// Like [`Self::unpinned_database`].
+    pub fn unpinned_table(&self, name: &TableName) -> Result<Option<Table>> {
+        let stored = self.store(self.is_temporary(name)).table(name)?;
+        Ok(stored.or_else(|| information_schema::table(name)).or_else(|| query_history::table(name)))
     }
 
     fn shared(&self) -> Arc<dyn Catalog> {
@@ -90,7 +116,9 @@ impl Catalog for SessionCatalog {
     }
 
     fn database(&self, name: &str) -> Result<Option<Database>> {
-        Ok(self.shared().database(name)?.or_else(|| information_schema::database(name)))
+        let database = self.unpinned_database(name)?;
+        locked(&self.pins).check(name, database.as_ref().map(|database| &database.owner))?;
+        Ok(database)
     }
 
     fn create_database(&self, database: &Database) -> Result<()> {
@@ -120,8 +148,9 @@ impl Catalog for SessionCatalog {
     }
 
     fn table(&self, name: &TableName) -> Result<Option<Table>> {
-        let stored = self.store(self.is_temporary(name)).table(name)?;
-        Ok(stored.or_else(|| information_schema::table(name)).or_else(|| query_history::table(name)))
+        let table = self.unpinned_table(name)?;
+        locked(&self.pins).check(name, table.as_ref().map(|table| &table.owner))?;
+        Ok(table)
     }
 
     fn create_table(&self, table: &Table) -> Result<()> {

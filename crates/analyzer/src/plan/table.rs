@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion_expr::{Expr, TableScan, TableSource};
+use skep_base::Error;
 use skep_catalog::Table;
 use skep_types::HiveType;
 
@@ -116,6 +117,14 @@ impl HiveTable {
 
     pub fn column(&self, id: &str) -> Option<&ScanColumn> {
         self.columns.iter().find(|column| column.id == id)
+    }
+
+    /// What the user is told of a failure to read, which may quote a row or name a partition that they may not see.
+    pub fn disclosed(&self, error: Error) -> Error {
+        if !self.table.flag(CONCEALED) {
+            return error;
+        }
+        Error::execution("A table that is hidden in part could not be read").note("an admin's query will show why")
     }
 
     /// Whether `filter` can be decided for a whole partition at once.

@@ -15,7 +15,7 @@ use crate::scope::Output;
 
 impl Frame<'_> {
     pub fn transform(&self, plan: LogicalPlan, inputs: Vec<Typed>, clause: &ast::Transform) -> Result<Output> {
-        self.require_admin("TRANSFORM")?;
+        self.permit_program()?;
         let mut columns: Vec<ResultColumn> = Vec::new();
         for ast::ColumnDef { name, ty, .. } in &clause.columns {
             if columns.iter().any(|column| column.name == name.name) {

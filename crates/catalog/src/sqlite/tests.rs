@@ -94,6 +94,23 @@ fn a_newer_schema_is_refused() {
 }
 
 #[test]
+fn a_file_from_before_grants_is_upgraded() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("metastore.db");
+    Connection::open(&path).unwrap().execute_batch(include_str!("version_3.sql")).unwrap();
+    let catalog = SqliteCatalog::new(&path);
+    let orders = catalog.require_table(&TableName::new("sales", "orders")).unwrap();
+    assert_eq!(orders.owner.name, "etl");
+    assert_eq!(catalog.partition_values(&orders, &PartitionFilter::all()).unwrap(), [["1"]]);
+    assert_eq!(catalog.materialized_views().unwrap().len(), 1);
+    assert_eq!(Vec::from_iter(catalog.general_rules().unwrap().roles.into_keys()), ["admin", "public"]);
+    assert_eq!(catalog.all_table_rules().unwrap(), []);
+
+    catalog.change_table_rules(&orders, |_, _| Ok(())).unwrap();
+    assert_eq!(SqliteCatalog::new(path).all_table_rules().unwrap()[0].0, orders.name);
+}
+
+#[test]
 fn a_temporary_table_hides_a_permanent_one() {
     let session = SessionCatalog::new(Arc::new(SqliteCatalog::in_memory()));
     let (permanent, temporary) = (table("t"), Table { temporary: true, ..table("t") });

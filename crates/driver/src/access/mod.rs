@@ -56,6 +56,11 @@ impl Session {
         Ok(if self.is_admin() { catalog } else { Arc::new(VisibleCatalog { catalog, rights: Rights::new(self)? }) })
     }
 
+    /// Whether the table's files hold nothing that is hidden from the user.
+    pub(crate) fn sees_all_of(&self, table: &Table) -> Result<bool> {
+        Ok(self.is_admin() || Rights::new(self)?.sees_all_of(table)?)
+    }
+
     pub(crate) fn require_admin(&self, what: impl Display) -> Result<()> {
         if self.is_admin() { Ok(()) } else { Err(for_admins(what)) }
     }
@@ -83,9 +88,11 @@ impl Session {
 pub(crate) fn admit(statement: &Statement, session: &mut Session) -> Result<()> {
     session.confirm_admin()?;
     if session.is_admin() || matches!(statement, Statement::Query(_)) {
+        session.catalog.get().inspect(|catalog| catalog.unpin());
         return Ok(());
     }
-    Gate { cx: Context::new(session)?, rights: Rights::new(session)? }.statement(statement)
+    let gate = Gate { cx: Context::new(session)?, rights: Rights::new(session)? };
+    session.catalog()?.pinning(session.user(), || gate.statement(statement))
 }
 
 /// Each of these statements checks the user's rights itself, as it has the rules at hand.

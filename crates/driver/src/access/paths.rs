@@ -72,14 +72,12 @@ impl Gate<'_> {
         if (overlaps(&home) || overlaps(&warehouse)) && !is_meant {
             return Err(denied(format_args!("{place} overlaps the warehouse or skep's own folder")));
         }
-        for (name, rules) in self.rights.store.all_table_rules()? {
-            if rules.policies.iter().any(|policy| self.rights.is_bound_by(policy))
-                && let Some(table) = self.cx.catalog.table(&name)?.filter(|table| !table.is_view())
+        for (name, _) in self.rights.all_policies()? {
+            // A temporary table of the name would hide where the files are.
+            if let Some(table) = self.cx.catalog.table(&name)?.filter(|table| !table.is_view())
+                && (table.temporary || self.folders_of(&table)?.iter().any(overlaps))
             {
-                // A temporary table of the name would hide where the files are.
-                if table.temporary || self.folders_of(&table)?.iter().any(overlaps) {
-                    return Err(denied(format_args!("{place} may hold files of {name}, which a policy hides in part")));
-                }
+                return Err(denied(format_args!("{place} may hold files of {name}, which a policy hides in part")));
             }
         }
         Ok(())
@@ -114,14 +112,14 @@ impl Gate<'_> {
         }
     }
 
-    /// A table that stayed in the folder of its old name would read the next table of that name.
+    /// A table or a partition that stayed in the folder of its old name would read the next table of that name.
     pub fn renamed_folder(&self, table: &Table, new_name: &TableName) -> Result<()> {
-        let [managed, external] = self.usual_folders(&table.name)?;
-        let is_at = |folder: &Location| table.storage.location == folder.as_str();
-        if table.kind == TableKind::Managed && is_at(&managed) {
+        let usual = self.usual_folders(&table.name)?;
+        let is_usual = |folder: &Location| usual.iter().any(|usual| folder.starts_with(usual));
+        if table.kind == TableKind::Managed && table.storage.location == usual[0].as_str() {
             self.default_folders(new_name)
-        } else if is_at(&managed) || is_at(&external) {
-            Err(for_admins("renaming an external table that lies in the folder of its name"))
+        } else if !table.is_view() && folders::of_table(table, &self.cx)?.iter().any(is_usual) {
+            Err(for_admins("renaming a table whose files would stay in the folder of its old name"))
         } else {
             Ok(())
         }

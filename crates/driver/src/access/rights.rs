@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use skep_base::{Error, Result, Settings};
+use skep_base::{Error, Result};
 use skep_catalog::{
-    ADMIN_ROLE, GeneralRules, Grant, Owner, OwnerKind, PUBLIC_ROLE, Policy, Principal, Privilege, SqliteCatalog, Table,
+    ADMIN_ROLE, GeneralRules, Grant, Owner, PUBLIC_ROLE, Policy, Principal, Privilege, SqliteCatalog, Table, TableName,
 };
 use skep_storage::Location;
 
 use super::{denied, guard, normalized};
 use crate::Session;
-use crate::config::{ADMIN_USER, Roles};
+use crate::config::Roles;
 
 pub struct Rights {
     pub name: String,
@@ -49,7 +49,8 @@ impl Rights {
     /// Those of anybody, with all their roles in force.
     pub fn of(principal: &Principal, session: &Session) -> Result<Self> {
         let (rules, admin) = (session.metastore.general_rules()?, Principal::role(ADMIN_ROLE));
-        let appointed = is_appointed_admin(principal, session.settings()).then(|| admin.clone());
+        let appointed = session.config.appointed_admins().any(|name| Principal::user(name) == *principal);
+        let appointed = appointed.then(|| admin.clone());
         let held = rules.with_roles([normalized(principal), Principal::role(PUBLIC_ROLE)].into_iter().chain(appointed));
         let (name, store) = (principal.name.clone(), session.metastore.clone());
         Ok(Self { name, is_admin: held.contains(&admin), current: held.clone(), held, rules, store })
@@ -76,14 +77,27 @@ impl Rights {
         granted.filter_map(|(prefix, _)| Location::parse(prefix).ok())
     }
 
-    pub fn is_bound_by(&self, policy: &Policy) -> bool {
+    /// The policies that bind the user, on all tables.
+    pub fn all_policies(&self) -> Result<Vec<(TableName, Policy)>> {
+        let all = self.store.all_table_rules()?.into_iter();
+        let all = all.flat_map(|(name, rules)| rules.policies.into_iter().map(move |policy| (name.clone(), policy)));
+        Ok(all.filter(|(_, policy)| self.is_bound_by(policy)).collect())
+    }
+
+    /// A materialized view's partitions and statistics tell of its sources, and so of any table with a policy.
+    pub fn may_survey(&self, table: &Table) -> Result<bool> {
+        Ok(!table.is_materialized_view() || self.all_policies()?.is_empty())
+    }
+
+    /// Whether the table's files hold nothing that is hidden from the user, who may then count or copy them.
+    pub fn sees_all_of(&self, table: &Table) -> Result<bool> {
+        let standing = self.over(table)?;
+        Ok(standing.has(Privilege::Select, None) && standing.policies.is_empty() && self.may_survey(table)?)
+    }
+
+    fn is_bound_by(&self, policy: &Policy) -> bool {
         !self.is_admin && policy.applies_to(&self.held)
     }
-}
-
-fn is_appointed_admin(Principal { name, kind }: &Principal, settings: &Settings) -> bool {
-    let mut listed = settings.text("hive.users.in.admin.role").split(',').map(str::trim).chain([ADMIN_USER]);
-    *kind == OwnerKind::User && !name.is_empty() && listed.any(|admin| admin == name)
 }
 
 /// What a user may do with one table.

@@ -84,6 +84,7 @@ fn each_membership(
     rights: &Rights,
     apply: impl Fn(&Principal, Principal, &mut GeneralRules) -> Result<()>,
 ) -> Result<()> {
+    let policies = rights.all_policies()?;
     rights.store.change_general_rules(|rules| {
         for Ident { name, span } in &change.roles {
             check_manages(name, rights).map_err(|error| error.at(*span))?;
@@ -95,7 +96,11 @@ fn each_membership(
                 apply(&role, member, rules)?;
             }
         }
-        Ok(())
+        let held = rules.with_roles([Principal::user(&rights.name), Principal::role(PUBLIC_ROLE)]);
+        match policies.iter().all(|(_, policy)| policy.applies_to(&held)) {
+            true => Ok(()),
+            false => Err(denied(format_args!("{} would escape a policy", rights.name))),
+        }
     })
 }
 

@@ -4,7 +4,7 @@
 
 use skep_base::Result;
 use skep_catalog::Privilege::{self, Delete, Insert, Select, Update};
-use skep_catalog::{Table, TableName};
+use skep_catalog::{Table, TableName, query_history};
 use skep_syntax::ast::{
     self, AlterAction, AlterDatabase, AlterTable, ConstraintKind, CreateTable, Ddl, Describe, Destination,
     FunctionStatement, Ident, Like, MaterializedView, ModifyAction, ObjectName, Show, Statement, Subject,
@@ -14,9 +14,8 @@ use skep_syntax::ast::{
 use super::guard::is_built_in;
 use super::paths::{ALL, READ, REPLACE};
 use super::rights::{Rights, Standing};
-use super::{denied, for_admins, require_table};
+use super::{denied, for_admins, lasting_table, require_table};
 use crate::ddl::Context;
-use crate::ddl::show::Pattern;
 use crate::{Analysis, data};
 
 pub struct Gate<'a> {
@@ -155,7 +154,10 @@ impl Gate<'_> {
             TransactionStatement::ShowTransactions => Err(for_admins("SHOW TRANSACTIONS")),
             TransactionStatement::ShowLocks(subject) | TransactionStatement::ShowCompactions { subject, .. } => {
                 match subject {
-                    Subject::Table(name, _) => self.on(name, |it| it.require_partitions()),
+                    // They list by name, so they would show the partitions of the table that a temporary one hides.
+                    Subject::Table(name, _) => {
+                        self.check(&lasting_table(name, &self.cx)?, |it| it.require_partitions())
+                    }
                     Subject::Everything | Subject::Database(_) => Err(for_admins("a listing for more than one table")),
                 }
             }
@@ -165,13 +167,7 @@ impl Gate<'_> {
     fn materialized_view(&self, view: &MaterializedView, statement: &Statement) -> Result<()> {
         let build = |()| self.unconcealed(statement, "a materialized view").map(drop);
         match view {
-            // It answers the queries of others, so its owner must have no way to shape its rows but its query.
-            MaterializedView::Create(create) => match &create.table {
-                CreateTable { location: None, row_format: None, properties, .. } if properties.is_empty() => {
-                    self.create_table(&create.table).and_then(build)
-                }
-                _ => Err(for_admins("a materialized view with LOCATION, ROW FORMAT or TBLPROPERTIES")),
-            },
+            MaterializedView::Create(create) => self.create_table(&create.table).and_then(build),
             MaterializedView::Rebuild(name) => self.owner(name).and_then(build),
             MaterializedView::SetRewrite { name, .. } => self.owner(name),
             MaterializedView::Drop { name, if_exists } => self.dropping(name, *if_exists),
@@ -199,6 +195,10 @@ impl Gate<'_> {
     fn ddl(&self, ddl: &Ddl) -> Result<()> {
         match ddl {
             Ddl::Use(_) => Ok(()),
+            // A table there could take the place of the history.
+            Ddl::CreateDatabase(create) if create.name.name == query_history::DATABASE => {
+                Err(for_admins(format_args!("creating the database {}", create.name.name)))
+            }
             Ddl::CreateDatabase(create) => {
                 let locations = [&create.location, &create.managed_location];
                 locations.into_iter().flatten().try_for_each(|location| self.uri(location, ALL))?;
@@ -354,21 +354,12 @@ impl Gate<'_> {
             | Show::Tables { .. }
             | Show::Views { .. }
             | Show::MaterializedViews { .. }
+            | Show::TableExtended { .. }
             | Show::Conf(_) => Ok(()),
             Show::Columns { table, .. }
             | Show::CreateTable(table)
             | Show::Properties { table, .. }
             | Show::Partitions { table, .. } => self.on(table, |it| it.require_any()),
-            // It measures the files.
-            Show::TableExtended { database, pattern, .. } => {
-                let (database, catalog) =
-                    (self.cx.database_name(database.as_ref()), self.cx.session.visible_catalog()?);
-                let pattern = Pattern::of_names(Some(pattern), self.cx.settings)?;
-                for (name, _) in catalog.table_names(database)?.iter().filter(|(name, _)| pattern.matches(name)) {
-                    self.check(&catalog.require_table(&TableName::new(database, name))?, |it| it.require_no_policy())?;
-                }
-                Ok(())
-            }
         }
     }
 }

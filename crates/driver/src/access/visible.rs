@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{
-    Catalog, Change, ColumnStatistics, Database, Function, Partition, PartitionFilter, Privilege, SessionCatalog,
-    Table, TableKind, TableName, property,
+    Catalog, Change, ColumnStatistics, Database, Function, Partition, PartitionFilter, SessionCatalog, Table,
+    TableKind, TableName, property,
 };
 
 use super::rights::Rights;
@@ -22,7 +22,7 @@ impl VisibleCatalog {
             return Ok(None);
         }
         let sees_skew = table.storage.skew.iter().flat_map(|skew| &skew.columns).all(|column| standing.sees(column));
-        if !standing.policies.is_empty() || table.is_materialized_view() {
+        if !self.rights.sees_all_of(&table)? {
             table.properties.retain(|key, _| !property::STATISTICS.contains(&key.as_str()));
         }
         table.storage.skew.take_if(|_| !sees_skew);
@@ -33,23 +33,14 @@ impl VisibleCatalog {
         tables.into_iter().filter_map(|table| self.shown(table).transpose()).collect()
     }
 
-    /// A materialized view's partitions and statistics tell of its sources, which may have policies.
-    fn is_open(&self, table: &Table) -> Result<bool> {
-        let is_bound = |(_, rules): &(_, skep_catalog::TableRules)| {
-            rules.policies.iter().any(|policy| self.rights.is_bound_by(policy))
-        };
-        Ok(!table.is_materialized_view() || !self.rights.store.all_table_rules()?.iter().any(is_bound))
-    }
-
     fn check_partitions(&self, table: &Table) -> Result<()> {
         let standing = self.rights.over(table)?;
         standing.require_partitions()?;
-        if self.is_open(table)? { Ok(()) } else { Err(standing.bound()) }
+        if self.rights.may_survey(table)? { Ok(()) } else { Err(standing.bound()) }
     }
 
     fn shown_partitions(&self, table: &Table, mut partitions: Vec<Partition>) -> Result<Vec<Partition>> {
-        let standing = self.rights.over(table)?;
-        if !standing.policies.is_empty() || !standing.has(Privilege::Select, None) {
+        if !self.rights.sees_all_of(table)? {
             for Partition { properties, storage, .. } in &mut partitions {
                 properties.retain(|key, _| !property::STATISTICS.contains(&key.as_str()));
                 storage.skew = None;
@@ -69,7 +60,7 @@ impl Catalog for VisibleCatalog {
     }
 
     fn database(&self, name: &str) -> Result<Option<Database>> {
-        self.catalog.database(name)
+        self.catalog.unpinned_database(name)
     }
 
     fn table_names(&self, database: &str) -> Result<Vec<(String, TableKind)>> {
@@ -80,7 +71,7 @@ impl Catalog for VisibleCatalog {
     }
 
     fn table(&self, name: &TableName) -> Result<Option<Table>> {
-        self.catalog.table(name)?.map_or(Ok(None), |table| self.shown(table))
+        self.catalog.unpinned_table(name)?.map_or(Ok(None), |table| self.shown(table))
     }
 
     fn referring_tables(&self, parent: &TableName) -> Result<Vec<Table>> {
@@ -114,7 +105,7 @@ impl Catalog for VisibleCatalog {
 
     fn column_statistics(&self, name: &TableName, partition: &[String]) -> Result<Vec<ColumnStatistics>> {
         let table = self.require_table(name)?;
-        let (standing, is_open) = (self.rights.over(&table)?, self.is_open(&table)?);
+        let (standing, is_open) = (self.rights.over(&table)?, self.rights.may_survey(&table)?);
         let mut statistics = self.catalog.column_statistics(name, partition)?;
         statistics.retain(|statistics| is_open && standing.sees(&statistics.column));
         Ok(statistics)

@@ -8,7 +8,7 @@ use super::{Config, setting_key};
 use crate::access::for_admins;
 
 /// The user who is an admin without SET ROLE.
-pub const ADMIN_USER: &str = "admin";
+const ADMIN_USER: &str = "admin";
 
 const ENABLED: &str = "hive.security.authorization.enabled";
 const USER_NAME: &str = "user.name";
@@ -83,8 +83,16 @@ impl Config {
     pub(crate) fn is_enforced(&self) -> bool {
         match self.identity.authenticated {
             Some(_) => !self.site.explicit(ENABLED).is_some_and(|value| value.eq_ignore_ascii_case("false")),
-            None => self.settings.flag(ENABLED),
+            // A cluster's site file has the flag for its servers, and must not lock out the command line.
+            None => self.settings.flag(ENABLED) && self.settings.explicit(USER_NAME).is_some(),
         }
+    }
+
+    /// Those who may SET ROLE ADMIN without a grant. On a server, an admin can't outlast a REVOKE by setting this.
+    pub(crate) fn appointed_admins(&self) -> impl Iterator<Item = &str> {
+        let settings = if self.is_authenticated() { &self.site } else { &self.settings };
+        let listed = settings.text("hive.users.in.admin.role").split(',').map(str::trim);
+        listed.filter(|name| !name.is_empty()).chain([ADMIN_USER])
     }
 
     pub(crate) fn is_admin(&self) -> bool {

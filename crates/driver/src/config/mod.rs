@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use skep_base::{Error, Result, Settings, settings};
 
 use identity::Identity;
-pub(crate) use identity::{ADMIN_USER, Roles};
+pub(crate) use identity::Roles;
 
 const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
 

@@ -4,7 +4,7 @@ use skep_base::{Error, Result};
 use skep_catalog::{Table, TableKind, ViewText, property};
 use skep_syntax::ast::{CreateMaterializedView, FileFormat, Ident};
 
-use super::state::{self, DISTRIBUTE_COLUMNS, Definition, REWRITE, SORT_COLUMNS};
+use super::state::{self, DISTRIBUTE_COLUMNS, Definition, PRIVATE, REWRITE, SORT_COLUMNS};
 use crate::ddl::Context;
 use crate::ddl::create_table::define_from_query;
 
@@ -31,6 +31,7 @@ pub fn define(create: &CreateMaterializedView, cx: &Context) -> Result<Option<Ta
     // A rebuild is atomic in any format, and nothing else writes, so there is no use for deltas.
     view.properties.retain(|key, _| !key.starts_with(property::TRANSACTIONAL));
     view.properties.insert(REWRITE.to_owned(), create.rewrite.to_string());
+    view.properties.extend((!cx.session.is_admin()).then(|| state::entry(PRIVATE, true)));
     for (key, columns) in [(DISTRIBUTE_COLUMNS, &create.distributed_on), (SORT_COLUMNS, &create.sorted_on)] {
         let names = columns.iter().map(|column| data_column(column, &view)).collect::<Result<Vec<_>>>()?;
         view.properties.extend((!names.is_empty()).then(|| state::entry(key, names)));

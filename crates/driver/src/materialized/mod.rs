@@ -13,7 +13,7 @@ use skep_syntax::ast::{MaterializedView, ObjectName};
 
 use crate::ddl::show::Pattern;
 use crate::ddl::{Context, drop_table};
-use crate::{Outcome, Session};
+use crate::{Outcome, Session, access};
 use build::{Build, Method};
 pub(crate) use create::define;
 pub(crate) use rewrite::rewrite;
@@ -68,7 +68,10 @@ fn plan_build(statement: &MaterializedView, context: &JobContext, cx: &Context) 
         MaterializedView::Create(create) => {
             create::define(create, cx)?.map(|view| Build::full(view, Method::Create, context, cx.session)).transpose()
         }
-        MaterializedView::Rebuild(name) => Build::refresh(&require(name, cx)?, context, cx.session),
+        MaterializedView::Rebuild(name) => match require(name, cx)? {
+            view if state::serves(&view, cx.session) => Build::refresh(&view, context, cx.session),
+            view => Err(access::denied(format_args!("only {} rebuilds {}", view.owner.name, view.name)).at(name.span)),
+        },
         _ => Ok(None),
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn rewrite(
     let is_read = |name: &TableName| tables.iter().any(|table| table.name == *name);
     let mut usable = Vec::new();
     for view in context.catalog.materialized_views()? {
-        if view.flag(REWRITE) && state::sources(&view).iter().all(is_read) {
+        if view.flag(REWRITE) && state::serves(&view, session) && state::sources(&view).iter().all(is_read) {
             // A view that no longer works is no fault of this query.
             usable.extend(if_fresh(&view, context, session).ok().flatten());
         }

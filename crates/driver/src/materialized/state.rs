@@ -23,6 +23,8 @@ pub const REWRITE: &str = "skep.view.rewrite";
 pub const SOURCES: &str = "skep.view.sources";
 /// The [`Stamp`] of the view's rows, or `null`.
 pub const STAMP: &str = "skep.view.stamp";
+/// Set if its owner was no admin. They may be able to write and read its files, so it serves nobody else.
+pub const PRIVATE: &str = "skep.view.private";
 pub const DISTRIBUTE_COLUMNS: &str = "materializedview.distribute.columns";
 pub const SORT_COLUMNS: &str = "materializedview.sort.columns";
 
@@ -36,6 +38,11 @@ pub fn entry(key: &str, value: impl Serialize) -> (String, String) {
 
 pub fn sources(view: &Table) -> Vec<TableName> {
     read(view, SOURCES).unwrap_or_default()
+}
+
+/// Whether the view may answer this session's queries, and be built with this session's rights.
+pub fn serves(view: &Table, session: &Session) -> bool {
+    !view.flag(PRIVATE) || view.owner.name == session.user()
 }
 
 /// Two runs of a view's query with equal stamps give the same rows.

@@ -76,6 +76,7 @@ impl Scans {
     fn select(&self, table: &HiveTable, filters: &[Expr]) -> Result<Arc<Selection>> {
         let key = (table.columns.first().map(|column| column.id.clone()), filters.to_vec());
         memoized(&self.selections, key, || Selection::new(table, filters, &self.context).map(Arc::new))
+            .map_err(|error| table.disclosed(error))
     }
 }
 

@@ -160,12 +160,8 @@ impl Reader {
         Ok(Box::new(layout.format.open(&input, request)?.map(move |read| reader.complete(&read?, &mut constants))))
     }
 
-    /// A failure to read may quote a row, or name a partition, that the user may not see.
     pub fn disclosed(&self, error: Error) -> Error {
-        if !self.table.table.flag(CONCEALED) {
-            return error;
-        }
-        Error::execution("A table that is hidden in part could not be read").note("an admin's query will show why")
+        self.table.disclosed(error)
     }
 
     /// Most scans of a transactional table have no need to know which row is which.

@@ -1,12 +1,13 @@
 //! Moves each condition as close to the tables as it can go, and into their scans.
 
+mod barrier;
 mod implied;
 mod nulls;
 mod simplify;
 
 use std::collections::HashSet;
 
-use datafusion_expr::{Expr, Join, JoinType, LogicalPlan, Operator, TableScan};
+use datafusion_expr::{Expr, Join, JoinType, LogicalPlan, TableScan};
 use indexmap::IndexSet;
 use skep_analyzer::plan::{Barrier, Distribute, build, extension};
 use skep_base::Result;
@@ -87,27 +88,11 @@ fn push(plan: &LogicalPlan, conditions: Vec<Expr>) -> Result<LogicalPlan> {
         LogicalPlan::Sort(node) if node.fetch.is_none() => through(build::ids(plan).collect(), conditions),
         _ if extension::<Distribute>(plan).is_some() => through(build::ids(plan).collect(), conditions),
         _ if extension::<Barrier>(plan).is_some() => {
-            let (below, above) = conditions.into_iter().partition::<Vec<_>, _>(cannot_fail);
+            let (below, above) = barrier::sort_out(conditions, plan);
             build::filter(descend(plan, |input| push(input, below.clone()))?, above)
         }
         _ => build::filter(descend(plan, push_down)?, conditions),
     }
-}
-
-/// Whether it only compares columns and constants, and so tells nothing of the rows that it drops.
-fn cannot_fail(condition: &Expr) -> bool {
-    let mut plain = true;
-    build::walk(condition, &mut |part| {
-        plain &= match part {
-            Expr::BinaryExpr(binary) => {
-                use Operator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
-                matches!(binary.op, And | Or | Eq | NotEq | Lt | LtEq | Gt | GtEq)
-            }
-            Expr::Column(_) | Expr::Literal(..) | Expr::InList(_) => true,
-            other => matches!(other, Expr::Not(_) | Expr::IsNull(_) | Expr::IsNotNull(_)),
-        }
-    });
-    plain
 }
 
 /// How many nodes a condition may gain on its way through a projection. Nested ones could make it double each time.

@@ -8,7 +8,7 @@ pub const SETTINGS: &[Setting] = &[
         "hive.security.authorization.enabled",
         Flag,
         "false",
-        "Enforces grants and policies on the command line. A server does unless this is set to false.",
+        "A server enforces grants and policies unless this is set to false; the command line, if `user.name` is set too.",
     ),
     Setting::new(
         "hive.security.authorization.sqlstd.confwhitelist.append",

@@ -8,6 +8,7 @@ use skep_syntax::ast::ObjectName;
 use crate::ddl::{Context, define, folders};
 
 /// A managed table that is in its default folder moves to the default folder of its new name.
+/// A temporary one stays, as that folder may be another table's.
 pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> {
     define::check_name(&new_name.name)?;
     let (old_name, new_name) = (table.name.clone(), cx.name(new_name));
@@ -18,7 +19,7 @@ pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> 
     let (mut moves, mut partitions) = (Vec::new(), Vec::new());
     let (from, to) =
         (folders::default_location(&old_name, false, cx)?, folders::default_location(&new_name, false, cx)?);
-    if table.kind == TableKind::Managed && table.storage.location == from.as_str() && from != to {
+    if table.kind == TableKind::Managed && !table.temporary && table.storage.location == from.as_str() && from != to {
         for mut partition in cx.catalog.partitions(&table, &PartitionFilter::all())? {
             if let Some(path) = Location::parse(&partition.storage.location)?.relative_to(&from) {
                 partition.storage.location = to.join(path).into();

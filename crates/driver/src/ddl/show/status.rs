@@ -20,27 +20,29 @@ pub fn lines(
     if let Some(spec) = spec {
         let table = table(pattern)?;
         let partition = Spec::resolve(&table, spec, cx)?.require_one(cx)?;
-        return status(&table, &partition.storage, std::slice::from_ref(&partition.storage), cx);
+        return status(&table, &partition.storage, || Ok(vec![partition.storage.clone()]), cx);
     }
     let mut lines = Vec::new();
     for (name, _) in super::tables(database, Some(pattern), cx)? {
         let table = table(&name)?;
-        let storages = match table.is_partitioned() {
-            true => cx
-                .catalog
-                .partitions(&table, &PartitionFilter::all())?
-                .into_iter()
-                .map(|partition| partition.storage)
-                .collect(),
-            false => vec![table.storage.clone()],
+        let storages = || match table.is_partitioned() {
+            true => {
+                Ok(cx.catalog.partitions(&table, &PartitionFilter::all())?.into_iter().map(|it| it.storage).collect())
+            }
+            false => Ok(vec![table.storage.clone()]),
         };
-        lines.extend(status(&table, &table.storage, &storages, cx)?);
+        lines.extend(status(&table, &table.storage, storages, cx)?);
     }
     Ok(lines)
 }
 
-/// Describes `storage`, and sums up the files of `folders`.
-fn status(table: &Table, storage: &Storage, folders: &[Storage], cx: &Context) -> Result<Vec<String>> {
+/// Describes `storage`, and sums up the files of `folders` for a user who may read them all.
+fn status(
+    table: &Table,
+    storage: &Storage,
+    folders: impl FnOnce() -> Result<Vec<Storage>>,
+    cx: &Context,
+) -> Result<Vec<String>> {
     let or_null = |text: &str| if text.is_empty() { "null".to_owned() } else { text.to_owned() };
     let partition_columns =
         if table.is_partitioned() { structure("partition_columns", &table.partition_columns) } else { String::new() };
@@ -54,9 +56,9 @@ fn status(table: &Table, storage: &Storage, folders: &[Storage], cx: &Context) -
         ("partitioned", table.is_partitioned().to_string()),
         ("partitionColumns", partition_columns),
     ];
-    if !table.is_view() {
+    if !table.is_view() && cx.session.sees_all_of(table)? {
         let mut files = Vec::new();
-        for folder in folders {
+        for folder in folders()? {
             files.extend(cx.files.data_files(&Location::parse(&folder.location)?)?);
         }
         facts.extend(file_facts(&files).map(|(key, value)| (key, value.to_string())));
