@@ -53,7 +53,10 @@ fn open_lineage_hears_of_the_start_and_the_end_of_each_write() {
         all_hooks(OPEN_LINEAGE)
     ));
     let requests: Vec<_> = requests.try_iter().collect();
-    assert_eq!(Value::from_iter(requests.iter().map(|it| it.body["eventType"].clone())), json!(["START", "COMPLETE", "START", "FAIL"]));
+    assert_eq!(
+        Value::from_iter(requests.iter().map(|it| it.body["eventType"].clone())),
+        json!(["START", "COMPLETE", "START", "FAIL"])
+    );
     let Request { head, body } = &requests[1];
     assert!(head.starts_with("POST /api/v1/lineage ") && head.contains("authorization: Bearer sesame"), "{head}");
     assert_eq!(body["run"]["runId"], requests[0].body["run"]["runId"]);
@@ -111,7 +114,8 @@ fn a_catalog_that_fails_or_never_answers_fails_no_statement() {
 fn many_processes_share_a_bounded_history() {
     let sandbox = Sandbox::new();
     let record = |size: &str| {
-        let script = format!("set skep.history=true; set skep.history.size={size}; {}", "SHOW CONF 'skep.history';".repeat(25));
+        let script =
+            format!("set skep.history=true; set skep.history.size={size}; {}", "SHOW CONF 'skep.history';".repeat(25));
         std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| sandbox.sql(&script))));
     };
     sandbox.sql("SHOW TABLES");
@@ -138,7 +142,7 @@ fn the_log_has_the_time_of_each_phase_and_task() {
     let sandbox = Sandbox::new();
     let script = ["-S", "-e", "CREATE TABLE t AS SELECT 1; SELECT * FROM t"];
     let log = Run::of(sandbox.command().env("SKEP_LOG", "debug").args(script)).stderr;
-    for name in ["parse", "analyze", "execute", "fetch", "plan", "write default.t", "commit default.t"] {
+    for name in ["parse", "analyze", "execute", "fetch", "plan default.t", "write default.t", "commit default.t"] {
         assert!(log.lines().any(|line| line.contains(&format!("\"{name}\"")) && line.contains("ms")), "{name}\n{log}");
     }
 }

@@ -7,6 +7,7 @@ mod example;
 mod execution;
 mod functions;
 mod generated;
+mod hooks;
 mod manual;
 mod metastore;
 mod reuse;

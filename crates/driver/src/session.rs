@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use skep_analyzer::{Analyzer, Environment, UserFunction};
 use skep_base::{Error, Result, Settings, settings};
@@ -78,9 +78,11 @@ impl Session {
 
     /// Parses a statement whose variables have been substituted.
     pub fn parse(&self, text: &str) -> Result<Statement> {
+        let began = Instant::now();
         let quoting = self.settings().text("hive.support.quoted.identifiers");
         let parsed =
             skep_syntax::parse(text, Dialect { double_quoted_names: quoting.eq_ignore_ascii_case("standard") })?;
+        tracing::debug!(phase = "parse", ms = hooks::milliseconds(began.elapsed()));
         parsed.warnings.iter().for_each(|warning| self.warn(warning));
         Ok(parsed.statement)
     }

@@ -12,6 +12,7 @@ use skep_storage::acid::{Directory, Kind};
 use skep_storage::{Change as FileChange, Commit, Disposal, Entry, Location};
 
 use super::directories::NewDirectories;
+use crate::hooks::Journal;
 
 const IMMUTABLE: Code = Code::new(10256, "Inserting into a non-empty immutable table is not allowed");
 
@@ -99,7 +100,12 @@ impl TableCommit {
         self.commit.staging()
     }
 
-    pub fn finish(self, deliveries: Vec<Delivery>, context: &JobContext) -> Result<()> {
+    pub fn finish(self, deliveries: Vec<Delivery>, context: &JobContext, journal: &Journal) -> Result<()> {
+        deliveries.iter().for_each(|delivery| journal.wrote(&self.table, &delivery.values));
+        journal.blocking_task(format!("commit {}", self.table.name), || self.install(deliveries, context))
+    }
+
+    fn install(self, deliveries: Vec<Delivery>, context: &JobContext) -> Result<()> {
         let (in_transaction, staging) = (self.is_in_transaction(), &self.staging());
         let Self { table, mode, layout, commit, disposal, directory } = self;
         commit.finish(disposal, &|note| publish(&*context.catalog, note), || {

@@ -85,9 +85,9 @@ pub(super) async fn run(branches: Vec<Branch>, context: &JobContext, session: &S
     let counts = vec![Cell::new(0); branches.len()];
     let mut graph = Graph::default();
     let (mut jobs, mut sinks) = (Vec::new(), Vec::new());
-    for ((Branch { job, sink }, manifest), count) in branches.into_iter().zip(&manifests).zip(&counts) {
-        jobs.push(graph.add(&[], async {
-            let written = job.run().await?;
+    for ((Branch { job, sink, target }, manifest), count) in branches.into_iter().zip(&manifests).zip(&counts) {
+        jobs.push(graph.add(&[], async move {
+            let written = session.journal.task(format!("write {target}"), job.run()).await?;
             count.set(written.iter().map(|written| written.rows).sum());
             *manifest.borrow_mut() = written;
             Ok(())
@@ -117,6 +117,8 @@ pub(super) async fn run(branches: Vec<Branch>, context: &JobContext, session: &S
 pub(super) struct Branch {
     job: WriteJob,
     sink: Sink,
+    /// The name of that table or folder.
+    target: String,
 }
 
 enum Sink {
@@ -160,10 +162,8 @@ impl Branch {
         let commit = Box::new(TableCommit::begin(table.clone(), layout, mode, context)?);
         let events = commit.directory.filter(|_| table.has_row_ids());
         let spec = WriteSpec { staging: commit.staging(), format, columns, dynamic, clustering, events };
-        Ok(Self {
-            job: session.engine()?.prepare_write(plan, spec, context)?,
-            sink: Sink::Table { commit, title: title(table, &static_values), static_values, is_dynamic },
-        })
+        let sink = Sink::Table { commit, title: title(table, &static_values), static_values, is_dynamic };
+        Self::new(table.name.to_string(), plan, spec, sink, context, session)
     }
 
     fn to_directory(
@@ -197,10 +197,19 @@ impl Branch {
             clustering: None,
             events: None,
         };
-        Ok(Self {
-            job: session.engine()?.prepare_write(plan, spec, context)?,
-            sink: Sink::Directory { commit, folder },
-        })
+        Self::new(folder.to_string(), plan, spec, Sink::Directory { commit, folder }, context, session)
+    }
+
+    fn new(
+        target: String,
+        plan: LogicalPlan,
+        spec: WriteSpec,
+        sink: Sink,
+        context: &JobContext,
+        session: &Session,
+    ) -> Result<Self> {
+        let prepare = || session.engine()?.prepare_write(plan, spec, context);
+        Ok(Self { job: session.journal.blocking_task(format!("plan {target}"), prepare)?, sink, target })
     }
 }
 
@@ -216,19 +225,19 @@ impl Sink {
                         .note("hive.error.on.empty.partition makes that an error"));
                 }
                 session.info(format_args!("Loading data to table {title}"));
-                commit.finish(
-                    manifest.into_iter().map(|written| Delivery::of(&static_values, written)).collect(),
-                    context,
-                )
+                let deliveries = manifest.into_iter().map(|written| Delivery::of(&static_values, written));
+                commit.finish(deliveries.collect(), context, &session.journal)
             }
             Self::Directory { commit, folder } => {
                 session.info(format_args!("Moving data to directory {folder}"));
                 let publish = |note: &str| skep_engine::scan::publish(&*context.catalog, note);
-                commit.finish(Disposal::Trash, &publish, || {
+                let name = format!("commit {folder}");
+                let replace = || {
                     context.file_systems.check_replaceable(&folder)?;
                     let files = manifest.into_iter().flat_map(|written| written.files).collect();
                     Ok((vec![Change::Replace { folder, files }], "[]".to_owned()))
-                })
+                };
+                session.journal.blocking_task(name, || commit.finish(Disposal::Trash, &publish, replace))
             }
         }
     }

@@ -145,10 +145,8 @@ fn load_files(
         files.copy(&source.location, &copy).map(|()| copy)
     };
     let staged = sources.iter().enumerate().map(stage).collect::<Result<_>>()?;
-    commit.finish(
-        vec![Delivery { values, files: staged, bytes: total_size(&sources), ..Delivery::default() }],
-        context,
-    )?;
+    let delivery = Delivery { values, files: staged, bytes: total_size(&sources), ..Delivery::default() };
+    commit.finish(vec![delivery], context, &session.journal)?;
     session.commit_statement()?;
     sources.iter().filter(|_| copies && !statement.local).try_for_each(|source| files.remove(&source.location))
 }

@@ -38,9 +38,10 @@ pub(crate) async fn modify(statement: &ast::Modify, session: &mut Session) -> Re
     }
     let mut modified = 0;
     if let Some((job, commit)) = deletion {
-        let (deliveries, deleted) = stage_deletes(&job, &table, &commit, &context).await?;
+        let staging = stage_deletes(&job, &table, &commit, &context);
+        let (deliveries, deleted) = session.journal.task(format!("delete {}", table.name), staging).await?;
         modified += deleted;
-        commit.finish(deliveries, &context)?;
+        commit.finish(deliveries, &context, &session.journal)?;
     }
     let written = insert::run(branches, &context, session).await?;
     // An updated row has been counted among the deleted.

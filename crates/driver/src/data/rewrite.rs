@@ -39,7 +39,7 @@ pub(crate) fn truncate(session: &Session, table: &Table, partitions: Vec<Partiti
     let mut commit = TableCommit::begin(table.clone(), table.storage.clone(), Mode::Truncate, &context)?;
     commit.disposal = disposal;
     let nothing = |unit: Partition| Delivery { values: unit.values, ..Delivery::default() };
-    commit.finish(target::units(table, partitions).into_iter().map(nothing).collect(), &context)
+    commit.finish(target::units(table, partitions).into_iter().map(nothing).collect(), &context, &session.journal)
 }
 
 /// TRUNCATE TABLE ... COLUMNS: the columns become NULL.

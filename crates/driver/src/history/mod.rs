@@ -5,7 +5,7 @@ mod session_file;
 
 use std::path::PathBuf;
 
-use skep_base::{Result, Settings};
+use skep_base::Result;
 
 use crate::Session;
 use crate::hooks::Event;
@@ -18,16 +18,20 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn is_on(settings: &Settings) -> bool {
-        settings.flag("skep.history") || settings.flag("hive.session.history.enabled")
-    }
-
     pub fn of(session: &Session) -> Self {
         let settings = session.settings();
+        let is_recorded = match settings.text("skep.history").to_lowercase().as_str() {
+            "server" => session.config().is_authenticated(),
+            choice => choice == "true",
+        };
         Self {
-            queries: settings.flag("skep.history").then(|| QueryLog::of(session)),
+            queries: is_recorded.then(|| QueryLog::of(session)),
             session_file: settings.flag("hive.session.history.enabled").then(|| session_file::path(session)),
         }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.queries.is_some() || self.session_file.is_some()
     }
 
     pub fn begin(&self, event: &Event) -> Result<()> {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{BufRead, Cursor, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
@@ -42,7 +42,7 @@ impl QueryLog {
     }
 
     /// The oldest first. A line that is cut short, by a full disk or because it is being written, is passed over.
-    fn records(&self) -> Result<Vec<Value>> {
+    fn records(&self) -> Result<impl Iterator<Item = Value> + use<>> {
         let read = |path: &PathBuf| match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
             bytes => bytes.map_err(|error| Error::execution(format_args!("{}: {error}", path.display()))),
@@ -50,8 +50,8 @@ impl QueryLog {
         let (newer, older) = (read(&self.newer)?, read(&self.older)?);
         // If the newer file became the older one in between, it has been read twice.
         let files = if older.starts_with(&newer) { vec![older] } else { vec![older, newer] };
-        let lines = files.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
-        Ok(lines.filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        let lines = files.into_iter().flat_map(|bytes| Cursor::new(bytes).split(b'\n'));
+        Ok(lines.filter_map(|line| serde_json::from_slice(&line.ok()?).ok()))
     }
 }
 
@@ -63,7 +63,7 @@ impl skep_analyzer::History for Session {
             other => Some(other.to_string()),
         };
         let records = QueryLog::of(self).records()?;
-        let visible = records.iter().filter(|record| self.is_admin() || record["user_name"] == self.user());
+        let visible = records.filter(|record| self.is_admin() || record["user_name"] == self.user());
         Ok(visible.map(|record| table.columns().map(|column| cell(&record[&column.name])).collect()).collect())
     }
 }

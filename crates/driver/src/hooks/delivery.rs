@@ -26,17 +26,22 @@ pub(crate) fn append(path: &Path, lines: &str) -> Result<File> {
     append().map_err(|error: std::io::Error| Error::execution(format_args!("{}: {error}", path.display())))
 }
 
-/// Runs `work` on a runtime of its own, so that it can be waited for from anywhere, for `skep.hooks.timeout`.
-pub(super) fn wait_for<T: Send>(settings: &Settings, work: impl Future<Output = Result<T>> + Send) -> Result<T> {
-    let seconds = settings.int("skep.hooks.timeout").max(1).unsigned_abs();
+/// Runs `work` on a runtime of its own, so that it can be waited for from anywhere.
+pub(super) fn wait_for<T: Send>(work: impl Future<Output = Result<T>> + Send) -> Result<T> {
     let run = move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(async { tokio::time::timeout(Duration::from_secs(seconds), work).await });
+        let outcome = runtime.block_on(work);
         // A lookup of a host's name can't be cancelled.
         runtime.shutdown_background();
-        outcome.map_err(|_| Error::execution(format_args!("no answer within skep.hooks.timeout, {seconds} s")))?
+        outcome
     };
     std::thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+pub(super) async fn in_time<T>(settings: &Settings, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let seconds = settings.int("skep.hooks.timeout").max(1).unsigned_abs();
+    let outcome = tokio::time::timeout(Duration::from_secs(seconds), work).await;
+    outcome.map_err(|_| Error::execution(format_args!("no answer within skep.hooks.timeout, {seconds} s")))?
 }
 
 /// It follows no redirect, which could take credentials and statements elsewhere.

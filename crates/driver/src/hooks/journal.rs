@@ -34,10 +34,18 @@ impl Journal {
     }
 
     pub async fn task<T>(&self, name: impl Display, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let (started, clock) = (Timestamp::now(), Instant::now());
-        let outcome = work.await;
-        let task = || Task { name: name.to_string(), started, took: clock.elapsed(), succeeded: outcome.is_ok() };
-        self.note(|entries| entries.tasks.push(task()));
+        self.ended(name, Instant::now(), work.await)
+    }
+
+    pub fn blocking_task<T>(&self, name: impl Display, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.ended(name, Instant::now(), work())
+    }
+
+    fn ended<T>(&self, name: impl Display, began: Instant, outcome: Result<T>) -> Result<T> {
+        self.note(|entries| {
+            let (name, took) = (name.to_string(), began.elapsed());
+            entries.tasks.push(Task { name, started: Timestamp::now() - took, took, succeeded: outcome.is_ok() });
+        });
         outcome
     }
 

@@ -13,6 +13,7 @@ mod printer;
 mod program;
 mod secrets;
 
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -40,17 +41,14 @@ struct Surroundings {
 }
 
 pub(crate) async fn execute(statement: &Statement, text: &str, session: &mut Session) -> Result<Outcome> {
-    let settings = session.settings();
-    let is_watched = LISTS.iter().any(|list| !settings.text(list).is_empty())
-        || History::is_on(settings)
-        || tracing::enabled!(Level::DEBUG);
-    if !is_watched {
+    let (history, has_hooks) = (History::of(session), LISTS.iter().any(|it| !session.settings().text(it).is_empty()));
+    if !has_hooks && !history.is_on() && !tracing::enabled!(Level::DEBUG) {
         session.journal = Journal::default();
         session.permit(statement)?;
         return transaction::execute(statement, session).await;
     }
     session.journal = Journal::open();
-    let mut watch = Watch::new(statement, text, session)?;
+    let mut watch = Watch::new(statement, text, history, session)?;
     let span = watch.span.clone();
     match watch.run(statement, session).instrument(span).await {
         Ok(outcome) if matches!(statement, Statement::Query(_) | Statement::Execute(_)) => Ok(watch.follow(outcome)),
@@ -59,6 +57,14 @@ pub(crate) async fn execute(statement: &Statement, text: &str, session: &mut Ses
             outcome
         }
     }
+}
+
+/// Hooks tell of what views and policies hide, so on a server only an admin gets to read them.
+fn messages(session: &Session) -> Messages {
+    if session.is_admin() || !session.config().is_authenticated() {
+        return session.messages.clone();
+    }
+    Arc::new(|line| _ = writeln!(io::stderr(), "{line}"))
 }
 
 /// One statement from its start to its end. Dropped before that, it counts as cancelled.
@@ -76,7 +82,7 @@ struct Watch {
 }
 
 impl Watch {
-    fn new(statement: &Statement, text: &str, session: &Session) -> Result<Self> {
+    fn new(statement: &Statement, text: &str, history: History, session: &Session) -> Result<Self> {
         let settings = session.settings();
         let [before, after, on_failure] = LISTS.map(|list| classes::listed(list, settings));
         let event = Event::new(statement, text, session);
@@ -87,9 +93,9 @@ impl Watch {
             around: Surroundings {
                 settings: settings.clone(),
                 catalog: session.catalog()?,
-                messages: session.messages.clone(),
+                messages: messages(session),
             },
-            history: History::of(session),
+            history,
             journal: session.journal.clone(),
             span: tracing::debug_span!("statement", id = event.query_id, operation = event.analysis.operation),
             phase: ("analyze", Instant::now()),

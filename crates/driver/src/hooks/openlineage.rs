@@ -32,7 +32,7 @@ pub(super) fn emit(event: &Event, around: &Surroundings) -> Result<()> {
             if let Ok(key) = required("auth.apiKey") {
                 request = request.bearer_auth(key);
             }
-            delivery::wait_for(&around.settings, delivery::send(request, None))?;
+            delivery::wait_for(delivery::in_time(&around.settings, delivery::send(request, None)))?;
         }
         other => return Err(Error::unsupported(format_args!("The transport '{other}'"))),
     }

@@ -25,10 +25,10 @@ pub(super) fn run(event: &Event, settings: &Settings) -> Result<()> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).stdin(input).stdout(Stdio::null()).stderr(errors.try_clone()?).process_group(0);
     let mut group = None;
-    let status = delivery::wait_for(settings, async {
+    let status = delivery::wait_for(async {
         let mut child = shell.spawn()?;
         group = child.id().and_then(|id| Pid::from_raw(id as i32));
-        Ok(child.wait().await?)
+        delivery::in_time(settings, async { Ok(child.wait().await?) }).await
     });
     let cause = match status {
         Ok(status) if status.success() => return Ok(()),

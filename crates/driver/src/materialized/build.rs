@@ -82,7 +82,8 @@ impl Build {
             events: None,
         };
         session.announce_jobs(1);
-        let manifest = session.engine()?.prepare_write(self.arranged(), spec, context)?.run().await?;
+        let job = session.engine()?.prepare_write(self.arranged(), spec, context)?;
+        let manifest = session.journal.task(format!("write {}", view.name), job.run()).await?;
         context.snapshot.release();
         data::report_misfits(context, session);
         session.info(format_args!("Loading data to table {}", view.name));

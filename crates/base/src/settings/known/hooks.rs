@@ -1,6 +1,6 @@
 //! Hooks and the query history.
 
-use super::Kind::{Flag, Int, Size, Text};
+use super::Kind::{Choice, Flag, Int, Size, Text};
 use super::Setting;
 
 pub const SETTINGS: &[Setting] = &[
@@ -24,7 +24,12 @@ pub const SETTINGS: &[Setting] = &[
     Setting::new("atlas.cluster.name", Text, "primary", "The older name of `atlas.metadata.namespace`."),
     Setting::new("skep.atlas.user", Text, "", "The user for Atlas's basic authentication."),
     Setting::new("skep.atlas.password", Text, "", "That user's password."),
-    Setting::new("skep.history", Flag, "false", "Records each statement in `sys.query_history`."),
+    Setting::new(
+        "skep.history",
+        Choice(&["server", "true", "false"]),
+        "server",
+        "Records statements in `sys.query_history`: a server's, all, or none.",
+    ),
     Setting::new("skep.history.size", Size, "16m", "The size beyond which the history drops its older half."),
     Setting::new("hive.session.history.enabled", Flag, "false", "Writes Hive's history file for the session."),
     Setting::new("hive.querylog.location", Text, "", "The folder of that file. If empty, it is `$SKEP_HOME/logs`."),

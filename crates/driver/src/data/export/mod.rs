@@ -103,7 +103,7 @@ pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<
         unit.storage.location = folder.into();
         deliveries.push(Delivery { values: unit.values.clone(), template: Some(unit), ..delivery });
     }
-    commit.finish(deliveries, &context)?;
+    commit.finish(deliveries, &context, &session.journal)?;
     Ok(Outcome::none())
 }
 

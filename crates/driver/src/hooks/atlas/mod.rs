@@ -29,7 +29,7 @@ pub(super) fn notify(event: &Event, around: &Surroundings) -> Result<()> {
     }
     let mut outcome = Err(Error::execution("atlas.rest.address is not set"));
     for address in around.settings.text("atlas.rest.address").split(',').map(str::trim).filter(|it| !it.is_empty()) {
-        outcome = outcome.or_else(|_| delivery::wait_for(&around.settings, send(&requests, address, &around.settings)));
+        outcome = outcome.or_else(|_| delivery::wait_for(send(&requests, address, &around.settings)));
     }
     outcome
 }
@@ -86,6 +86,7 @@ fn renamings(event: &Event, entities: &Entities) -> Vec<Request> {
 
 async fn send(requests: &[Request], address: &str, settings: &Settings) -> Result<()> {
     let (client, root) = (delivery::client(address)?, format!("{}/api/atlas/v2/entity", address.trim_end_matches('/')));
+    let (user, password) = (settings.text("skep.atlas.user"), settings.text("skep.atlas.password"));
     for Request { method, subject, body } in requests {
         let mut request = match subject {
             Some((kind, name)) => client
@@ -96,11 +97,12 @@ async fn send(requests: &[Request], address: &str, settings: &Settings) -> Resul
         if let Some(body) = body {
             request = delivery::with_json(request, body);
         }
-        if let user @ [_, ..] = settings.text("skep.atlas.user").as_bytes() {
-            request = request.basic_auth(String::from_utf8_lossy(user), Some(settings.text("skep.atlas.password")));
+        if !user.is_empty() {
+            request = request.basic_auth(user, Some(password));
         }
         // Atlas may never have heard of what is renamed or dropped.
-        delivery::send(request, subject.as_ref().map(|_| StatusCode::NOT_FOUND)).await?;
+        let tolerated = subject.as_ref().map(|_| StatusCode::NOT_FOUND);
+        delivery::in_time(settings, delivery::send(request, tolerated)).await?;
     }
     Ok(())
 }
