@@ -9,60 +9,196 @@ set hive.exec.post.hooks= org.apache.hadoop.hive.ql.hooks.ATSHook, org.apache.ha
 -- Only the partitions that the filters leave are read. A query's post-hooks follow its rows.
 SELECT who FROM big WHERE day = 'tue';
 ----
+PREHOOK: query: SELECT who FROM big WHERE day = 'tue'
+PREHOOK: type: QUERY
+PREHOOK: Input: default@big
+PREHOOK: Input: shop@orders
+PREHOOK: Input: shop@orders@day=tue
+bob
+POSTHOOK: query: SELECT who FROM big WHERE day = 'tue'
+POSTHOOK: type: QUERY
+POSTHOOK: Input: default@big
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=tue
 
 CREATE TABLE spent PARTITIONED BY (day) AS SELECT who, day, sum(total) AS total, count(*) AS n FROM shop.orders GROUP BY who, day;
 ----
+PREHOOK: query: CREATE TABLE spent PARTITIONED BY (day) AS SELECT who, day, sum(total) AS total, count(*) AS n FROM shop.orders GROUP BY who, day
+PREHOOK: type: CREATETABLE_AS_SELECT
+PREHOOK: Input: shop@orders
+PREHOOK: Input: shop@orders@day=mon
+PREHOOK: Input: shop@orders@day=tue
+PREHOOK: Output: database:default
+PREHOOK: Output: default@spent
+POSTHOOK: query: CREATE TABLE spent PARTITIONED BY (day) AS SELECT who, day, sum(total) AS total, count(*) AS n FROM shop.orders GROUP BY who, day
+POSTHOOK: type: CREATETABLE_AS_SELECT
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=mon
+POSTHOOK: Input: shop@orders@day=tue
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@spent
+POSTHOOK: Output: default@spent@day=mon
+POSTHOOK: Output: default@spent@day=tue
+POSTHOOK: Lineage: spent PARTITION(day=mon).n EXPRESSION [(orders)orders.null, ]
+POSTHOOK: Lineage: spent PARTITION(day=mon).total EXPRESSION [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=mon).who SIMPLE [(orders)orders.FieldSchema(name:who, type:string, comment:the buyer), ]
+POSTHOOK: Lineage: spent PARTITION(day=tue).n EXPRESSION [(orders)orders.null, ]
+POSTHOOK: Lineage: spent PARTITION(day=tue).total EXPRESSION [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=tue).who SIMPLE [(orders)orders.FieldSchema(name:who, type:string, comment:the buyer), ]
 
 -- The partitions that get rows are known only afterwards.
 INSERT OVERWRITE TABLE spent PARTITION (day) SELECT INPUT__FILE__NAME, 1, id, day FROM shop.orders WHERE id = 1;
 ----
+PREHOOK: query: INSERT OVERWRITE TABLE spent PARTITION (day) SELECT INPUT__FILE__NAME, 1, id, day FROM shop.orders WHERE id = 1
+PREHOOK: type: QUERY
+PREHOOK: Input: shop@orders
+PREHOOK: Input: shop@orders@day=mon
+PREHOOK: Input: shop@orders@day=tue
+PREHOOK: Output: default@spent
+POSTHOOK: query: INSERT OVERWRITE TABLE spent PARTITION (day) SELECT INPUT__FILE__NAME, 1, id, day FROM shop.orders WHERE id = 1
+POSTHOOK: type: QUERY
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=mon
+POSTHOOK: Input: shop@orders@day=tue
+POSTHOOK: Output: default@spent
+POSTHOOK: Output: default@spent@day=mon
+POSTHOOK: Lineage: spent PARTITION(day=mon).n EXPRESSION [(orders)orders.FieldSchema(name:id, type:int, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=mon).total EXPRESSION []
+POSTHOOK: Lineage: spent PARTITION(day=mon).who SIMPLE [(orders)orders.FieldSchema(name:INPUT__FILE__NAME, type:string, comment:), ]
 
 set hive.exec.pre.hooks=;
 FROM shop.orders INSERT INTO spent PARTITION (day = 'wed') SELECT who, total, id
 INSERT OVERWRITE LOCAL DIRECTORY '${tmp}/out' SELECT who, total, id;
 ----
+POSTHOOK: query: FROM shop.orders INSERT INTO spent PARTITION (day = 'wed') SELECT who, total, id
+INSERT OVERWRITE LOCAL DIRECTORY '${tmp}/out' SELECT who, total, id
+POSTHOOK: type: QUERY
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=mon
+POSTHOOK: Input: shop@orders@day=tue
+POSTHOOK: Output: default@spent@day=wed
+POSTHOOK: Output: file:${tmp}/out
+POSTHOOK: Lineage: spent PARTITION(day=wed).n EXPRESSION [(orders)orders.FieldSchema(name:id, type:int, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=wed).total SIMPLE [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=wed).who SIMPLE [(orders)orders.FieldSchema(name:who, type:string, comment:the buyer), ]
 
 LOAD DATA LOCAL INPATH '${tmp}/out' INTO TABLE spent PARTITION (day = 'thu');
 ----
+POSTHOOK: query: LOAD DATA LOCAL INPATH '${tmp}/out' INTO TABLE spent PARTITION (day = 'thu')
+POSTHOOK: type: LOAD
+POSTHOOK: Input: file:${tmp}/out
+POSTHOOK: Output: default@spent@day=thu
 
 CREATE TABLE IF NOT EXISTS spent AS SELECT who FROM big WHERE false;
 ----
+POSTHOOK: query: CREATE TABLE IF NOT EXISTS spent AS SELECT who FROM big WHERE false
+POSTHOOK: type: CREATETABLE_AS_SELECT
+POSTHOOK: Input: default@big
+POSTHOOK: Input: shop@orders
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@spent
 
 ALTER TABLE spent ADD PARTITION (day = 'fri') LOCATION '${tmp}/fri';
 ----
+POSTHOOK: query: ALTER TABLE spent ADD PARTITION (day = 'fri') LOCATION '${tmp}/fri'
+POSTHOOK: type: ALTERTABLE_ADDPARTS
+POSTHOOK: Input: default@spent
+POSTHOOK: Input: file:${tmp}/fri
+POSTHOOK: Output: default@spent
+POSTHOOK: Output: default@spent@day=fri
 
 ALTER TABLE spent DROP PARTITION (day > 'tue');
 ----
+POSTHOOK: query: ALTER TABLE spent DROP PARTITION (day > 'tue')
+POSTHOOK: type: ALTERTABLE_DROPPARTS
+POSTHOOK: Input: default@spent
+POSTHOOK: Output: default@spent
+POSTHOOK: Output: default@spent@day=wed
 
 ALTER TABLE spent PARTITION (day = 'mon') SET FILEFORMAT ORC;
 ----
+POSTHOOK: query: ALTER TABLE spent PARTITION (day = 'mon') SET FILEFORMAT ORC
+POSTHOOK: type: ALTERPARTITION_FILEFORMAT
+POSTHOOK: Input: default@spent
+POSTHOOK: Input: default@spent@day=mon
+POSTHOOK: Output: default@spent@day=mon
 
 ALTER TABLE spent RENAME TO shop.spent;
 ----
+POSTHOOK: query: ALTER TABLE spent RENAME TO shop.spent
+POSTHOOK: type: ALTERTABLE_RENAME
+POSTHOOK: Input: default@spent
+POSTHOOK: Output: database:shop
+POSTHOOK: Output: default@spent
+POSTHOOK: Output: shop@spent
 
 EXPORT TABLE shop.orders PARTITION (day = 'mon') TO '${tmp}/export';
 IMPORT FROM '${tmp}/export';
 ----
+POSTHOOK: query: EXPORT TABLE shop.orders PARTITION (day = 'mon') TO '${tmp}/export'
+POSTHOOK: type: EXPORT
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=mon
+POSTHOOK: Output: file:${tmp}/export
+POSTHOOK: query: IMPORT FROM '${tmp}/export'
+POSTHOOK: type: IMPORT
+POSTHOOK: Input: file:${tmp}/export
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@orders
+POSTHOOK: Output: default@orders@day=mon
 
 TRUNCATE TABLE orders;
 ----
+POSTHOOK: query: TRUNCATE TABLE orders
+POSTHOOK: type: TRUNCATETABLE
+POSTHOOK: Input: default@orders
+POSTHOOK: Output: default@orders
+POSTHOOK: Output: default@orders@day=mon
 
 SHOW TABLES IN shop;
 ----
+POSTHOOK: query: SHOW TABLES IN shop
+POSTHOOK: type: SHOWTABLES
+POSTHOOK: Input: database:shop
+orders
+spent
 
 CREATE FUNCTION shop.loud AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper';
 SELECT shop.loud('a');
 ----
+POSTHOOK: query: CREATE FUNCTION shop.loud AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'
+POSTHOOK: type: CREATEFUNCTION
+POSTHOOK: Output: database:shop
+POSTHOOK: Output: shop.loud
+A
+POSTHOOK: query: SELECT shop.loud('a')
+POSTHOOK: type: QUERY
+POSTHOOK: Input: shop.loud
 
 DROP VIEW big;
 DROP DATABASE shop CASCADE;
 ----
+POSTHOOK: query: DROP VIEW big
+POSTHOOK: type: DROPVIEW
+POSTHOOK: Input: default@big
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@big
+POSTHOOK: query: DROP DATABASE shop CASCADE
+POSTHOOK: type: DROPDATABASE
+POSTHOOK: Input: database:shop
+POSTHOOK: Output: database:shop
+POSTHOOK: Output: shop@orders
+POSTHOOK: Output: shop@spent
 
 set hive.exec.post.hooks=;
 set hive.exec.failure.hooks=org.apache.hadoop.hive.ql.hooks.PostExecutePrinter;
 SELECT 1;
 SELECT nothing FROM orders;
 ----
+1
+POSTHOOK: query: SELECT nothing FROM orders
+POSTHOOK: type: QUERY
+FAILED: SemanticException [Error 10004]: Line 1:7 Invalid table alias or column reference 'nothing': (possible column names are: id, who, total, day)
 
 -- An unknown class stops every statement before it runs.
 set hive.exec.failure.hooks=com.example.Audit;
@@ -70,6 +206,8 @@ DROP TABLE orders;
 set hive.exec.failure.hooks=;
 SHOW TABLES;
 ----
+FAILED: Execution Error, return code 64. hive.exec.failure.hooks names the Java class com.example.Audit, which skep can't run
+orders
 
 -- Access statistics.
 CREATE TABLE a (k INT, v INT, w INT);
@@ -80,9 +218,43 @@ set hive.stats.collect.tablekeys=true;
 set hive.exec.pre.hooks=org.apache.hadoop.hive.ql.hooks.CheckColumnAccessHook,org.apache.hadoop.hive.ql.hooks.CheckTableAccessHook;
 SELECT bv FROM ab GROUP BY bv;
 ----
+Table:default@a
+Columns:k,v
+(empty)
+Table:default@ab
+Columns:bv
+(empty)
+Table:default@b
+Columns:k,v
+(empty)
+Operator:JOIN_0
+Table:default@a
+Keys:k
+Table:default@b
+Keys:k
+(empty)
+Operator:GBY_1
+Table:default@b
+Keys:v
+(empty)
 
 SELECT x.k FROM a x JOIN a y ON x.k = y.v AND x.v = x.k GROUP BY x.k, x.v + 1;
 ----
+Table:default@a
+Columns:k,v
+(empty)
+Operator:JOIN_0
+Table:default@a
+Keys:k
+Table:default@a
+Keys:v
+(empty)
 
 SELECT if(false, w, 1) FROM a TABLESAMPLE (BUCKET 1 OUT OF 2 ON v) WHERE EXISTS (SELECT * FROM b WHERE b.k > a.k);
 ----
+Table:default@a
+Columns:k,v,w
+(empty)
+Table:default@b
+Columns:k,v
+(empty)

@@ -1,6 +1,7 @@
 CREATE TABLE unrecorded (a INT);
 SELECT count(*) FROM sys.query_history;
 ----
+0
 
 set skep.history=true;
 set fs.s3a.secret.key=hunter2hunter2;
@@ -10,17 +11,29 @@ SELECT p FROM t ORDER BY p;
 SELECT nothing FROM unrecorded;
 SELECT assert_true(p > 1) FROM t;
 ----
+1
+2
+FAILED: SemanticException [Error 10004]: Line 1:7 Invalid table alias or column reference 'nothing': (possible column names are: a)
+FAILED: Execution Error, return code 1. ASSERT_TRUE(): assertion failed.
 
 set skep.history=false;
 SELECT user_name, operation, query_text, state, inputs, outputs, rows_returned, rows_written FROM sys.query_history;
 ----
+tester	CREATETABLE	CREATE TABLE t (a STRING) PARTITIONED BY (p INT) TBLPROPERTIES ('db.password' = ***, 'url' = 'https://me:***@db/x?token=***&b=1')	FINISHED		database:default,default@t	NULL	NULL
+tester	QUERY	INSERT INTO t VALUES ('***', 1), ('b', 2)	FINISHED		default@t	NULL	2
+tester	QUERY	SELECT p FROM t ORDER BY p	FINISHED	default@t		2	NULL
+tester	QUERY	SELECT nothing FROM unrecorded	ERROR			NULL	NULL
+tester	QUERY	SELECT assert_true(p > 1) FROM t	ERROR	default@t		0	NULL
 
 SELECT error FROM sys.query_history WHERE state = 'ERROR';
 ----
+Invalid table alias or column reference 'nothing': (possible column names are: a)
+ASSERT_TRUE(): assertion failed.
 
 SELECT get_json_object(tasks, '$[*].name'), total_ms >= execute_ms, year(start_time) > 2000
 FROM sys.query_history WHERE rows_written > 0;
 ----
+["plan default.t","write default.t","commit default.t"]	true	true
 
 -- Hive's own file.
 set hive.querylog.location=${tmp}/logs;
@@ -31,3 +44,12 @@ set hive.session.history.enabled=false;
 CREATE EXTERNAL TABLE log (line STRING) LOCATION '${tmp}/logs';
 SELECT regexp_replace(line, '(TIME|QUERY_ID|SESSION_ID)="[^"]+"', '$1') FROM log;
 ----
+SessionStart SESSION_ID TIME
+QueryStart QUERY_STRING="INSERT INTO unrecorded SELECT length('a')" QUERY_ID TIME
+TaskStart TASK_NAME="plan default.unrecorded" TASK_ID="Stage-1" QUERY_ID TIME
+TaskEnd TASK_RET_CODE="0" TASK_NAME="plan default.unrecorded" TASK_ID="Stage-1" QUERY_ID TIME
+TaskStart TASK_NAME="write default.unrecorded" TASK_ID="Stage-2" QUERY_ID TIME
+TaskEnd TASK_RET_CODE="0" TASK_NAME="write default.unrecorded" TASK_ID="Stage-2" QUERY_ID TIME
+TaskStart TASK_NAME="commit default.unrecorded" TASK_ID="Stage-3" QUERY_ID TIME
+TaskEnd TASK_RET_CODE="0" TASK_NAME="commit default.unrecorded" TASK_ID="Stage-3" QUERY_ID TIME
+QueryEnd QUERY_STRING="INSERT INTO unrecorded SELECT length('a')" QUERY_ID QUERY_RET_CODE="0" QUERY_NUM_TASKS="3" TIME

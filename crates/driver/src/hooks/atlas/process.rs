@@ -22,13 +22,16 @@ pub(super) fn add(event: &Event, entities: &mut Entities) -> Result<()> {
     for write in analysis.writes.iter().filter(|write| write.kind != WriteKind::Drop) {
         outputs.extend(end(&write.entity, entities)?);
     }
+    if outputs.is_empty() {
+        return Ok(());
+    }
     for read in &analysis.reads {
         // A view's tables are added for their columns. What DDL only looks at gives no rows.
         let gives_rows = !moves_files || operation == "EXPORT" || read.table.is_none();
         let is_altered = operation == "ALTERVIEW_AS" && outputs.contains_key(&read.entity);
         inputs.extend(end(&read.entity, entities)?.filter(|_| read.through.is_none() && gives_rows && !is_altered));
     }
-    if inputs.is_empty() || outputs.is_empty() {
+    if inputs.is_empty() {
         return Ok(());
     }
     let name = qualified_name(event, &inputs, &outputs, entities);
