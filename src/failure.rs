@@ -18,7 +18,7 @@ impl Exit {
     pub const SUCCESS: Self = Self(0);
     pub const FAILURE: Self = Self(1);
     pub const JOB_FAILED: Self = Self(2);
-    /// Beeline's code for every error but a bad option.
+    /// Beeline's code for any error in a script.
     pub const BEELINE_FAILED: Self = Self(2);
     pub const NO_SCRIPT: Self = Self(3);
     /// Hive's 40000, for an error without a number of its own, modulo 256.

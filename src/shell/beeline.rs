@@ -19,8 +19,11 @@ impl Shell<'_> {
         match (name.to_lowercase().as_str(), arguments.as_slice()) {
             ("q" | "quit" | "exit", []) => Err(Stop::Quit(Exit::SUCCESS)),
             ("connect", [url, login @ ..]) => {
+                self.disconnect();
                 let password = match login {
-                    [_] if io::stdin().is_terminal() => Some(password::ask("Enter password: ").map_err(Exit::from)?),
+                    [_] if io::stdin().is_terminal() => {
+                        Some(password::ask("Enter password: ").map_err(|error| self.refuse(error, None))?)
+                    }
                     _ => login.get(1).cloned(),
                 };
                 self.connect(url, login.first().cloned(), password)

@@ -75,6 +75,7 @@ pub fn run(options: &Options, runtime: &Runtime) -> Result<(), Exit> {
     let outcome = shell.run();
     shell.disconnect();
     outcome.map_err(|stop| match stop {
+        Stop::Failed(_) if options.is_beeline && !options.statements.is_empty() => Exit::FAILURE,
         Stop::Failed(_) if options.is_beeline => Exit::BEELINE_FAILED,
         Stop::Failed(exit) | Stop::Quit(exit) => exit,
         Stop::Cancelled => Exit::INTERRUPTED,

@@ -55,7 +55,7 @@ impl Shell<'_> {
 
     /// If it fails, later statements must not run somewhere else instead.
     pub(super) fn connect(&mut self, url: &str, user: Option<String>, password: Option<String>) -> Result<(), Stop> {
-        self.disconnect();
+        self.target = Target::Nowhere;
         let mut address = Address::parse(url).map_err(|error| self.refuse(error, None))?;
         if address.host.is_empty() {
             return self.embed(address);

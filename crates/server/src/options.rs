@@ -55,6 +55,11 @@ impl Options {
             spool_size: settings.size("skep.server.spool.size"),
         })
     }
+
+    /// How long a call that has begun may take to arrive, and its reply to leave.
+    pub fn transfer(&self) -> Duration {
+        self.stall.max(Duration::from_secs(60))
+    }
 }
 
 const DRAIN: &str = "hive.server2.graceful.stop.timeout";

@@ -63,11 +63,12 @@ async fn converse(door: &Door, wire: &mut Wire, caller: &Caller) -> io::Result<(
             Err(_) if service.has_sessions(caller) => continue,
             _ => return Ok(()),
         }
-        let call = match wire.receive(options.message_limits, options.stall).await {
+        let call = match wire.receive(options.message_limits, options.transfer()).await {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 let unknown =
                     Message { kind: MessageKind::Call, method: String::new(), sequence: 0, body: Struct::new() };
-                timeout(options.stall, wire.send(&exception(unknown, &error.to_string(), PROTOCOL_ERROR))).await??;
+                timeout(options.transfer(), wire.send(&exception(unknown, &error.to_string(), PROTOCOL_ERROR)))
+                    .await??;
                 return Err(error);
             }
             call => call?,
@@ -77,7 +78,7 @@ async fn converse(door: &Door, wire: &mut Wire, caller: &Caller) -> io::Result<(
             reply = service.answer(call, caller) => reply,
             () = hung_up(wire) => return Ok(()),
         };
-        timeout(options.stall, wire.send(&reply)).await??;
+        timeout(options.transfer(), wire.send(&reply)).await??;
     }
 }
 

@@ -98,7 +98,7 @@ impl Connection {
         *locked(&self.deadline) = None;
         let reply = async {
             let body =
-                timeout(service.options.stall, Limited::new(request.into_body(), limits.bytes as usize).collect());
+                timeout(service.options.transfer(), Limited::new(request.into_body(), limits.bytes as usize).collect());
             let body = body.await.map_err(malformed)?.map_err(malformed)?.to_bytes();
             let call = Message::read_within(&mut &body[..], limits).map_err(malformed)?;
             Ok(response(CONTENT_TYPE, service.answer(call, &caller).await.encode()))

@@ -144,7 +144,7 @@ impl Reader {
     pub async fn page(&mut self, columns: Arc<[Field]>, most: usize) -> Result<Page, Failure> {
         let mut wanted = most.min(PAGE_CELLS / columns.len().max(1)).max(1);
         let mut rows: usize = self.ready.iter().map(RecordBatch::num_rows).sum();
-        let (mut bytes, mut is_last) = (0, false);
+        let (mut bytes, mut is_last) = (self.ready.iter().map(size).sum::<usize>(), false);
         while rows < wanted && bytes < PAGE_BYTES {
             let Some(piece) = self.receiver.recv().await else {
                 is_last = true;
@@ -152,23 +152,32 @@ impl Reader {
             };
             let batch =
                 load(piece).map_err(|error| Failure::general(format_args!("Cannot read the result: {error}")))?;
-            (rows, bytes) = (rows + batch.num_rows(), bytes + batch.get_array_memory_size());
+            (rows, bytes) = (rows + batch.num_rows(), bytes + size(&batch));
             self.ready.push_back(batch);
         }
         let mut page = Page { columns, batches: Vec::new(), offset: self.offset, has_more: !is_last };
+        let mut room = PAGE_BYTES;
         while wanted > 0
+            && room > 0
             && let Some(batch) = self.ready.pop_front()
         {
-            let taken = wanted.min(batch.num_rows());
+            let row_size = size(&batch).div_ceil(batch.num_rows()).max(1);
+            let taken = wanted.min(batch.num_rows()).min(room.div_ceil(row_size));
             if taken < batch.num_rows() {
                 self.ready.push_front(batch.slice(taken, batch.num_rows() - taken));
             }
             page.batches.push(batch.slice(0, taken));
-            wanted -= taken;
+            (wanted, room) = (wanted - taken, room.saturating_sub(taken * row_size));
         }
+        page.has_more |= !self.ready.is_empty();
         self.offset += page.rows() as u64;
         Ok(page)
     }
+}
+
+/// Of the rows in a slice, and not of the batch that it was cut from.
+fn size(batch: &RecordBatch) -> usize {
+    batch.columns().iter().filter_map(|array| array.to_data().get_slice_memory_size().ok()).sum()
 }
 
 fn load(piece: Piece) -> Result<RecordBatch, ArrowError> {

@@ -64,8 +64,17 @@ pub(super) fn is_light(text: &str) -> bool {
 /// Runs SQL whose variables are substituted.
 pub(super) async fn sql(text: &str, session: &mut Session) -> Result<Outcome, Failure> {
     let outcome = async { session.execute(&session.parse(text)?, text).await }.await;
-    let outcome = outcome.map_err(|error| Failure::in_statement(&error, text))?;
+    let outcome = outcome.map_err(|error| with_name_as_written(Failure::in_statement(&error, text), text, session))?;
     Ok(if is_result(&outcome, text) { outcome } else { Outcome { columns: Vec::new(), ..outcome } })
+}
+
+/// SQLAlchemy's dialect knows a missing table only by the name that it has sent.
+fn with_name_as_written(mut failure: Failure, text: &str, session: &Session) -> Failure {
+    let database = format!("{}.", session.database());
+    if !text.contains(&database) {
+        failure.message = failure.message.replacen(&format!("Table not found {database}"), "Table not found ", 1);
+    }
+    failure
 }
 
 impl Service {
