@@ -7,12 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import limits, workloads
+from . import limits, server, workloads
 from .cache import cache
 from .chart import draw
 from .deleted import deleted
 from .options import Options
 from .report import Report
+from .soak import soak
 
 SUITES = {
     "text": workloads.tpch_text,
@@ -27,6 +28,9 @@ SUITES = {
     "lookup": limits.lookup,
     "partitions": limits.partitions,
     "deleted": deleted,
+    "latency": server.latency,
+    "fetch": server.fetch,
+    "soak": soak,
 }
 
 
