@@ -111,3 +111,20 @@ fn mounts_make_the_service_read_only() {
     }
     assert_eq!(remote.sql(&mounted("CREATE TEMPORARY TABLE mine AS SELECT * FROM t; SELECT * FROM mine")), "1\n");
 }
+
+#[test]
+#[ignore = "needs a Hive metastore"]
+fn grants_and_policies_follow_its_tables() {
+    let remote = Remote::new();
+    let as_bob = |statement| format!("SET hive.security.authorization.enabled=true; SET user.name=bob; {statement}");
+    remote.sql(
+        "CREATE TABLE t (a INT, b STRING, c STRING); INSERT INTO t VALUES (1, 'b', 'c'), (2, 'b', 'c');
+         GRANT SELECT (a, b) ON t TO USER bob; CREATE ROW FILTER f ON t TO USER bob USING (a = 1);
+         ALTER TABLE t RENAME TO u",
+    );
+    assert_eq!(remote.sql(&as_bob("SELECT a, b FROM u")), "1\tb\n");
+    remote.sql("ALTER TABLE u CHANGE b old STRING; ALTER TABLE u CHANGE c b STRING");
+    assert!(remote.error(&as_bob("SELECT b FROM u")).contains("lacks SELECT on column b"));
+    assert_eq!(remote.sql("DROP TABLE u; CREATE TABLE u (a INT); SHOW POLICIES"), "");
+    assert!(remote.error(&as_bob("SELECT a FROM u")).contains("lacks SELECT"));
+}

@@ -238,11 +238,29 @@ CREATE MATERIALIZED VIEW mine AS SELECT id FROM staff;
 ----
 FAILED: SemanticException [Error 40000]: Permission denied: a materialized view can't read what a policy or another's view hides in part
 
--- Whole files.
-EXPORT TABLE staff TO '${tmp}/open/export';
+-- An export has only the rows, values and partitions that the user sees, and no statistics.
+EXPORT TABLE staff TO '${tmp}/open/staff'; IMPORT TABLE staff_again FROM '${tmp}/open/staff';
+SELECT * FROM staff_again ORDER BY id; SHOW PARTITIONS staff_again;
 ----
-FAILED: SemanticException [Error 40000]: Line 1:13 Permission denied: a policy hides part of default.staff from bob
+1	nnnn-nn22	a	east
+2	nnnn-nn44	b	east
+region=east
 
+EXPORT TABLE staff PARTITION (region='west') TO '${tmp}/open/west'; IMPORT TABLE west FROM '${tmp}/open/west'; SELECT count(*) FROM west;
+EXPORT TABLE staff PARTITION (region='east') TO '${tmp}/open/east'; IMPORT TABLE east FROM '${tmp}/open/east'; SELECT count(*) FROM east;
+----
+0
+2
+
+EXPORT TABLE flat TO '${tmp}/open/flat'; IMPORT TABLE flat_again FROM '${tmp}/open/flat'; SELECT * FROM flat_again ORDER BY id;
+!grep -ohE east|west|5555-6666|numRows|totalSize ${tmp}/open/staff/_metadata ${tmp}/open/flat/_metadata;
+----
+1	x	a
+2	x	b
+east
+east
+
+-- Whole files.
 CREATE TABLE mine (id INT, card STRING, pattern STRING) PARTITIONED BY (region STRING) STORED AS ORC; ALTER TABLE mine EXCHANGE PARTITION (region='west') WITH TABLE staff;
 ----
 FAILED: SemanticException [Error 40000]: Line 1:63 Permission denied: a policy hides part of default.staff from bob
@@ -311,6 +329,11 @@ SELECT * FROM numbers;
 
 CREATE TABLE kept AS SELECT * FROM numbers;
 ----
+
+EXPORT TABLE numbers TO '${tmp}/open/numbers';
+!cat ${tmp}/open/numbers/data/000000_0;
+----
+1
 
 SELECT * FROM documents;
 ----

@@ -168,3 +168,9 @@ FAILED: Execution Error, return code 64. The policy by_region on default.staff n
 
 DROP TABLE u; CREATE TABLE u (a INT); SHOW POLICIES ON u;
 ----
+
+-- The export of a table in which the user sees no row.
+GRANT SELECT ON u TO USER bob; GRANT ALL ON URI '${tmp}/open' TO USER bob; INSERT INTO u VALUES (1); CREATE ROW FILTER nothing ON u TO USER bob USING (false);
+set user.name=bob; EXPORT TABLE u TO '${tmp}/open/u'; IMPORT TABLE again FROM '${tmp}/open/u'; SELECT count(*) FROM again;
+----
+0

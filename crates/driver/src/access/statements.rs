@@ -41,7 +41,7 @@ impl Gate<'_> {
                 self.on(&analyze.table, |it| it.require(Select, None)?.require(Insert, None)?.require_no_policy())
             }
             Statement::Export(export) => {
-                self.on(&export.table, |it| it.require(Select, None)?.require_no_policy())?;
+                self.on(&export.table, |it| it.require(Select, None))?;
                 self.uri(&export.path, &[Insert])
             }
             Statement::Import(import) => self.import(import),

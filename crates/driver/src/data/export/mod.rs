@@ -2,6 +2,7 @@
 
 mod metadata;
 mod thrift_json;
+mod visible;
 
 use skep_base::{Code, Error, Result};
 use skep_catalog::{Owner, Partition, Table, TableKind, TableName, now, property};
@@ -24,6 +25,9 @@ const PARTITION_EXISTS: Code = Code::new(10118, "Partition already exists");
 const TABLE_HAS_DATA: Code = Code::new(10119, "Table exists and contains data files");
 const INCOMPATIBLE: Code = Code::new(10120, "The existing table is not compatible with the Export/Import spec.");
 
+/// The staged files of each partition, or of a table as if it were one.
+type Contents = Vec<(Partition, Vec<Location>)>;
+
 pub(crate) async fn export(statement: &Export, session: &mut Session) -> Result<Outcome> {
     let (cx, context) = (&Context::new(session)?, session.job_context()?);
     let table = cx.table(&statement.table)?;
@@ -40,26 +44,43 @@ pub(crate) async fn export(statement: &Export, session: &mut Session) -> Result<
     check_empty()?;
 
     context.snapshot.lock(&table, &context)?;
-    let partitions = target::partitions(&table, statement.partition.as_ref(), cx)?;
     let commit = Commit::begin(&cx.files, &root)?;
+    let (table, contents) = match session.sees_all_of(&table)? {
+        true => (table.clone(), stage_files(statement, &table, &commit.staging(), &context, cx)?),
+        false => visible::stage_rows(statement, commit.staging(), &context, cx).await?,
+    };
+    let (mut changes, mut partitions) = (Vec::new(), Vec::new());
+    for (unit, files) in contents {
+        changes.push(Change::Append { folder: root.join(&folder_of(&table, &unit.values)), files });
+        partitions.extend(table.is_partitioned().then_some(unit));
+    }
     let description = commit.staging().join(METADATA);
     cx.files.write(&description, metadata::encode(&table, &partitions).as_bytes())?;
-    let mut changes = vec![Change::Append { folder: root.clone(), files: vec![description] }];
-    for unit in target::units(&table, partitions) {
-        let folder = folder_of(&table, &unit.values);
-        let (source, staging) = (&unit.storage.location, commit.staging().join(&folder));
-        let files = if table.has_row_ids() {
-            let contents = context.snapshot.contents(&table, &Location::parse(source)?, &context)?;
-            write_plain_rows(&table, &contents, &staging, &context)?
-        } else {
-            copy_files(&context.snapshot.entries(&table, source, &context)?, &staging, &context)?.files
-        };
-        changes.push(Change::Append { folder: root.join(&folder), files });
-    }
+    changes.insert(0, Change::Append { folder: root.clone(), files: vec![description] });
     context.snapshot.release();
     let publish = |note: &str| skep_engine::scan::publish(&*cx.catalog, note);
     commit.finish(Disposal::Trash, &publish, || check_empty().map(|()| (changes, "[]".to_owned())))?;
     Ok(Outcome::none())
+}
+
+fn stage_files(
+    statement: &Export,
+    table: &Table,
+    staging: &Location,
+    context: &JobContext,
+    cx: &Context,
+) -> Result<Contents> {
+    let stage = |unit: Partition| {
+        let (source, staging) = (&unit.storage.location, staging.join(&folder_of(table, &unit.values)));
+        let files = if table.has_row_ids() {
+            let contents = context.snapshot.contents(table, &Location::parse(source)?, context)?;
+            write_plain_rows(table, &contents, &staging, context)?
+        } else {
+            copy_files(&context.snapshot.entries(table, source, context)?, &staging, context)?.files
+        };
+        Ok((unit, files))
+    };
+    target::units(table, target::partitions(table, statement.partition.as_ref(), cx)?).into_iter().map(stage).collect()
 }
 
 pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<Outcome> {

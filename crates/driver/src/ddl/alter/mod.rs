@@ -93,6 +93,7 @@ fn run_locked(mut table: Table, spec: Option<&PartitionSpec>, action: &AlterActi
     define::touch(&mut table.properties);
     changes.push(Change::AlterTable { name: table.name.clone(), table: table.clone().into() });
     cx.catalog.apply(&changes)?;
+    cx.session.move_rules(&table, Some(&table))?;
     let moved = matches!(action, AlterAction::SetLocation(_)) && !table.is_partitioned();
     data::adopt(cx.session, &table, moved.then(|| table.storage.location.clone()).as_slice())
 }
