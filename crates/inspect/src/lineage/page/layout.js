@@ -1,9 +1,9 @@
 "use strict";
 
-const SIZE = { card: 210, head: 26, row: 21, across: 90, between: 8, margin: 24 };
+const SIZE = { narrowest: 170, widest: 520, head: 26, row: 21, across: 100, between: 8, margin: 24 };
 
-// Puts each box to the right of its inputs, and near its neighbours' height. A box has `inputs` and a `height`, and
-// gets `x` and `y`. Returns the size of the whole.
+// Puts each box to the right of its inputs, and near its neighbours' height. A box has `inputs`, a `width` and a
+// `height`, and gets `x`, `y` and the width of its layer. Returns the size of the whole.
 function layOut(boxes) {
   for (const box of boxes) box.outputs = [];
   for (const box of boxes) for (const input of box.inputs) input.outputs.push(box);
@@ -19,14 +19,14 @@ function layOut(boxes) {
     }
   }
   const top = boxes.reduce((least, box) => Math.min(least, box.y), Infinity);
-  layers.forEach((layer, number) => {
-    for (const box of layer) {
-      box.x = SIZE.margin + number * (SIZE.card + SIZE.across);
-      box.y = Math.round(box.y - top) + SIZE.margin;
-    }
-  });
+  let x = SIZE.margin;
+  for (const layer of layers) {
+    const width = Math.min(SIZE.widest, Math.max(SIZE.narrowest, ...layer.map(box => box.width)));
+    for (const box of layer) Object.assign(box, { x, y: Math.round(box.y - top) + SIZE.margin, width });
+    x += width + SIZE.across;
+  }
   const end = reach => boxes.reduce((most, box) => Math.max(most, reach(box)), 0) + SIZE.margin;
-  return { width: end(box => box.x + SIZE.card), height: end(box => box.y + box.height) };
+  return { width: end(box => box.x + box.width), height: end(box => box.y + box.height) };
 }
 
 // By the longest path, on which an edge that closes a circle doesn't count. A source stands just before its first reader.

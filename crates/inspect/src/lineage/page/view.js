@@ -34,9 +34,12 @@ const groups = Map.groupBy(tables, table => table.group);
 const hues = new Map([...groups.keys()].map((group, number) => [group, (255 + number * 137.5) % 360]));
 const state = { chosen: null, up: new Set(), down: new Set(), opened: new Set(), zoom: 1 };
 
+const ruler = document.createElement("canvas").getContext("2d");
+
 const isTable = node => node.table === node;
 const isLit = node => node === state.chosen || state.up.has(node) || state.down.has(node);
 const toneOf = node => (node === state.chosen ? "chosen" : state.up.has(node) ? "up" : state.down.has(node) ? "down" : "");
+const labelOf = table => table.kind.replace(/ ?table$/, "");
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 // Strings become text, never markup.
@@ -66,6 +69,12 @@ function choose(node) {
   document.querySelector(".chosen")?.scrollIntoView({ block: "center", inline: "center" });
 }
 
+// Enough for the whole name, and the start of what stands beside it.
+function widthOf(node) {
+  ruler.font = isTable(node) ? "600 12px system-ui, sans-serif" : "12px ui-monospace, 'DejaVu Sans Mono', monospace";
+  return Math.ceil(ruler.measureText(node.name + (node.type ?? labelOf(node)).slice(0, 13)).width) + 36;
+}
+
 function drawGraph() {
   const lit = new Set([state.chosen, ...state.up, ...state.down].map(node => node?.table));
   const isolates = state.chosen && byId("isolate").checked;
@@ -74,7 +83,8 @@ function drawGraph() {
     const isOpen = tables.length <= FEW_TABLES || table === state.chosen || state.opened.has(table);
     const columns = table.columns.filter(column => isOpen || isLit(column));
     const hidden = columns.length && table.columns.length - columns.length;
-    boxes.set(table, { table, columns, hidden, height: SIZE.head + SIZE.row * (columns.length + Math.sign(hidden)) });
+    const height = SIZE.head + SIZE.row * (columns.length + Math.sign(hidden));
+    boxes.set(table, { table, columns, hidden, height, width: Math.max(...[table, ...columns].map(widthOf)) });
   }
   for (const [table, box] of boxes) box.inputs = [...table.up].map(up => boxes.get(up)).filter(up => up && up !== box);
   const { width, height } = layOut([...boxes.values()]);
@@ -83,7 +93,7 @@ function drawGraph() {
   byId("canvas").replaceChildren(drawWires(boxes, isolates), ...cards);
 }
 
-function drawCard({ table, columns, hidden, x, y }, isDim) {
+function drawCard({ table, columns, hidden, x, y, width }, isDim) {
   const row = (className, node, height, ...children) => {
     const made = button(`${className} ${toneOf(node)}`, () => choose(node === state.chosen ? null : node), ...children);
     made.style.height = `${height}px`;
@@ -92,7 +102,7 @@ function drawCard({ table, columns, hidden, x, y }, isDim) {
   const prefix = table.kind === "folder" ? "" : `${table.group}.`;
   const name = element("span", "", element("i", "", prefix), table.name.slice(prefix.length));
   const card = element("div", isDim ? "table dim" : "table");
-  card.append(row("head", table, SIZE.head, name, element("small", "", table.kind.replace(/ ?table$/, ""))));
+  card.append(row("head", table, SIZE.head, name, element("small", "", labelOf(table))));
   for (const column of columns) {
     card.append(row("column", column, SIZE.row, element("span", "", column.name), element("small", "", column.type)));
   }
@@ -100,7 +110,7 @@ function drawCard({ table, columns, hidden, x, y }, isDim) {
     card.append(button("more", () => (state.opened.add(table), drawGraph()), count(hidden, "more column")));
     card.lastChild.style.height = `${SIZE.row}px`;
   }
-  card.style.cssText = `left: ${x}px; top: ${y}px; width: ${SIZE.card}px; --hue: ${hues.get(table.group)}`;
+  card.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; --hue: ${hues.get(table.group)}`;
   card.onpointerenter = () => table.wires.forEach(wire => wire.classList.add("hover"));
   card.onpointerleave = () => table.wires.forEach(wire => wire.classList.remove("hover"));
   return card;
@@ -118,7 +128,7 @@ function drawWires(boxes, isolates) {
     return state.chosen ? "dim" : "plain";
   };
   const wire = (from, to, className) => {
-    const [x1, x2] = [boxes.get(from.table).x + SIZE.card, boxes.get(to.table).x];
+    const [x1, x2] = [boxes.get(from.table).x + boxes.get(from.table).width, boxes.get(to.table).x];
     const [y1, y2, bend] = [heightOf(from), heightOf(to), SIZE.across * (x2 > x1 ? 0.6 : 1)];
     const path = shape("path");
     path.setAttribute("d", `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}`);
@@ -146,7 +156,7 @@ function drawWires(boxes, isolates) {
       wire(input, table, givers.has(input) ? className : `${className} rows`);
     }
   }
-  svg.style.setProperty("--density", svg.childElementCount > 200 ? 0.35 : 0.7);
+  svg.style.setProperty("--density", svg.childElementCount > 200 ? 0.5 : 0.7);
   return svg;
 }
 
@@ -195,4 +205,4 @@ byId("viewport").onpointermove = event => {
 document.onkeydown = event => event.key === "Escape" && choose(null);
 choose(null);
 // It shrinks to fit the window, but not so far that names can't be read.
-zoomBy(Math.max(0.8, Math.min(1, byId("viewport").clientWidth / byId("canvas").offsetWidth)));
+zoomBy(Math.max(0.9, Math.min(1, byId("viewport").clientWidth / byId("canvas").offsetWidth)));
