@@ -8,6 +8,7 @@ mod execution;
 mod functions;
 mod generated;
 mod hooks;
+mod inspect;
 mod manual;
 mod metastore;
 mod reuse;

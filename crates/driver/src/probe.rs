@@ -1,13 +1,24 @@
-//! What tools ask of a session between its statements.
+//! The session of a test, and what tools ask of a session between its statements.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use skep_base::Result;
-use skep_catalog::{Catalog, Table, TableName};
+use skep_catalog::{Catalog, SqliteCatalog, Table, TableName};
 use skep_storage::Location;
 use skep_syntax::ast::ObjectName;
 
-use crate::Session;
+use crate::{Config, Session};
 
 impl Session {
+    /// A silent one with an empty metastore, and every location inside `folder`.
+    pub fn sandboxed(config: &Config, folder: &Path, may_run_programs: bool) -> Result<Self> {
+        let mut session = Self::new(config.sandboxed(folder, may_run_programs)?, |_| {});
+        session.metastore = Arc::new(SqliteCatalog::throwaway(session.home().join("metastore"))?);
+        session.end_transaction();
+        Ok(session)
+    }
+
     /// What a statement would mean by the name.
     pub fn table_name(&self, name: &ObjectName) -> TableName {
         TableName::new(name.database.as_ref().map_or(self.database(), |database| &database.name), &name.name.name)

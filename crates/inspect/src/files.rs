@@ -36,6 +36,7 @@ impl SourceFile {
         let named = |error: std::io::Error| Error::from(error).context(path.display());
         let bytes = std::fs::read(path).map_err(named)?;
         let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         Ok(Arc::new(Self {
             path: path.strip_prefix(".").unwrap_or(path).to_owned(),
             identity: path.canonicalize().unwrap_or_else(|_| path.to_owned()),

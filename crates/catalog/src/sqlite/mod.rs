@@ -41,6 +41,13 @@ impl SqliteCatalog {
         Ok(Self { connection: Mutex::new(Some(connection)), ..catalog })
     }
 
+    /// In memory, so that it waits for no disk. Only the leases of its transactions go beside `path`.
+    pub fn throwaway(path: impl Into<PathBuf>) -> Result<Self> {
+        let catalog = Self::new(path);
+        let connection = schema::open_in_memory().map_err(|error| catalog.explain(error))?;
+        Ok(Self { connection: Mutex::new(Some(connection)), ..catalog })
+    }
+
     pub fn in_memory() -> Self {
         Self { path: None, connection: Mutex::default() }
     }

@@ -44,7 +44,7 @@ const HARMLESS: [&str; 13] = [
 
 impl Config {
     /// The same settings and variables, with skep's home and every location inside `folder`.
-    pub fn sandboxed(&self, folder: &Path, may_run_programs: bool) -> Result<Self> {
+    pub(crate) fn sandboxed(&self, folder: &Path, may_run_programs: bool) -> Result<Self> {
         let mut settings = Settings::new();
         let kept = self.settings.iter().filter(|(key, _)| !may_lead_out(key));
         kept.chain(DEFAULTS).for_each(|(key, value)| settings.set(key, value));

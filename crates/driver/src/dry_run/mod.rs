@@ -13,7 +13,7 @@ use skep_catalog::{SessionCatalog, SqliteCatalog, TableName};
 use skep_storage::NOWHERE;
 use skep_syntax::ast::Statement;
 
-use crate::{Command, Config, Session};
+use crate::{Command, Config, Session, hooks};
 use draft::Draft;
 pub use estate::{Definitions, Estate, ScriptId};
 pub use skep_analyzer::traps::Trap;
@@ -62,6 +62,13 @@ impl DryRun {
 
     /// Settings and variables are followed. The other commands are about files.
     pub fn command(&mut self, command: Command, arguments: &str) -> Result<()> {
+        // The sandbox passes over such a `set`, but a run would not.
+        if let (Command::Set, Some((key, value))) = (command, arguments.split_once('=')) {
+            let value = self.session.config.substitute(value)?;
+            if !value.contains("${") {
+                hooks::check_classes(key.trim().trim_start_matches("hiveconf:"), &value).map_err(Error::lacking)?;
+            }
+        }
         match command {
             Command::Set | Command::Reset => self.session.command(command, arguments, &mut std::io::sink()),
             _ => Ok(()),

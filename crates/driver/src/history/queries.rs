@@ -44,7 +44,7 @@ impl QueryLog {
     /// The oldest first. A line that is cut short, by a full disk or because it is being written, is passed over.
     fn records(&self) -> Result<impl Iterator<Item = Value> + use<>> {
         let read = |path: &PathBuf| match fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Vec::new()),
             bytes => bytes.map_err(|error| Error::execution(format_args!("{}: {error}", path.display()))),
         };
         let (newer, older) = (read(&self.newer)?, read(&self.older)?);

@@ -67,6 +67,13 @@ fn messages(session: &Session) -> Messages {
     Arc::new(|line| _ = writeln!(io::stderr(), "{line}"))
 }
 
+/// Fails if `key` is a list of hooks, and `value` has a class that skep can't run.
+pub(crate) fn check_classes(key: &str, value: &str) -> Result<()> {
+    let mut settings = Settings::new();
+    settings.set(key, value);
+    LISTS.iter().try_for_each(|list| classes::listed(list, &settings).map(drop))
+}
+
 /// One statement from its start to its end. Dropped before that, it counts as cancelled.
 struct Watch {
     event: Event,

@@ -39,7 +39,7 @@ struct Run<'a> {
 pub fn test(file: &Arc<SourceFile>, options: &Options, runtime: &Handle) -> Result<(Vec<Failure>, bool)> {
     let folder = TempDir::with_prefix("skep-test-")?;
     let sandbox = &folder.path().canonicalize()?;
-    let session = Session::new(options.config.sandboxed(sandbox, options.run_programs)?, |_| {});
+    let session = Session::sandboxed(&options.config, sandbox, options.run_programs)?;
     let mut run =
         Run { session, options, runtime, sandbox, files: vec![file.clone()], has_quit: false, failures: vec![] };
     let mut is_recorded = false;
