@@ -13,6 +13,7 @@ from .chart import draw
 from .deleted import deleted
 from .options import Options
 from .report import Report
+from .scripts import scripts
 from .soak import soak
 
 SUITES = {
@@ -28,6 +29,7 @@ SUITES = {
     "lookup": limits.lookup,
     "partitions": limits.partitions,
     "deleted": deleted,
+    "scripts": scripts,
     "latency": server.latency,
     "fetch": server.fetch,
     "soak": soak,
@@ -48,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", type=lambda text: text.split(","), default=[], metavar="Q,...", help="these queries")
     parser.add_argument("--no-datafusion", action="store_true", help="leave stock DataFusion out")
     parser.add_argument("--spark", action="store_true", help="add Spark as a peer (needs Java 17)")
-    parser.add_argument("--hive", type=shlex.split, default=[], metavar="COMMAND", help="Hive's CLI, for startup")
+    parser.add_argument("--hive", type=shlex.split, default=[], metavar="COMMAND", help="Hive's CLI, to compare with")
     parser.add_argument("--cpu", action="store_true", help="compare processor time, for a busy machine")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the totals")
     return parser.parse_args()
