@@ -10,6 +10,7 @@ mod framework;
 mod math;
 mod operators;
 mod patterns;
+mod portable;
 mod secrecy;
 mod strings;
 mod system;
@@ -18,11 +19,12 @@ mod window;
 
 use skep_base::{Error, Result, codes};
 
-pub use aggregate::{AggregateOptions, aggregate};
+pub use aggregate::{AggregateOptions, aggregate, gives_states, split_aggregate};
 pub use collections::field;
-use framework::{Binder, Call, Registry};
+use framework::{Binder, Call, Entry, Registry};
 pub use framework::{Context, Example, Help, Kind, Typed};
 pub use operators::{cast, cast_format, comparable, explicit_cast, key};
+pub use portable::Portable;
 pub use table::{Generator, generator};
 pub use window::{WindowOptions, over, window};
 
@@ -74,7 +76,7 @@ pub fn name_of_class(class: &str) -> Option<&'static str> {
 /// Binds a scalar function or an operator. A deterministic call on literals gives a literal.
 pub fn call(name: &str, args: Vec<Typed>, context: &Context) -> Result<Typed> {
     match lookup(name)? {
-        (name, Binder::Scalar(bind)) => bind(Call::new(name, args, context)),
+        (name, Binder::Scalar(bind)) => bind(Call::new(Entry::Scalar(name.into()), name, args, context)),
         _ => Err(Error::semantic(format!("{name} is not a scalar function"))),
     }
 }

@@ -16,23 +16,28 @@ use datafusion_expr::{Accumulator, AggregateUDF, AggregateUDFImpl, EmitTo, Group
 
 use super::distinct::Distinct;
 use super::{Reducer, Reducers};
-use crate::framework::{Identity, concat, to_datafusion};
+use crate::framework::{Identity, Recipe, concat, to_datafusion};
 
 /// A frame of up to this many rows is added up afresh for each row, so that rounding errors don't pile up.
 const SMALL_FRAME: usize = 256;
 
-pub(super) fn function(identity: Identity, reducers: Reducers) -> Arc<AggregateUDF> {
+pub(super) fn function(identity: Identity, recipe: Arc<Recipe>, reducers: Reducers) -> Arc<AggregateUDF> {
     let signature = Signature::user_defined(Volatility::Immutable);
-    Arc::new(AggregateUDF::new_from_impl(HiveAggregate { identity, signature, reducers }))
+    Arc::new(AggregateUDF::new_from_impl(HiveAggregate { identity, recipe, signature, reducers }))
 }
 
-struct HiveAggregate {
-    identity: Identity,
+pub(crate) struct HiveAggregate {
+    pub identity: Identity,
+    pub recipe: Arc<Recipe>,
     signature: Signature,
     reducers: Reducers,
 }
 
 impl HiveAggregate {
+    pub fn of(function: &AggregateUDF) -> Option<&Self> {
+        function.inner().downcast_ref()
+    }
+
     fn start(&self, distinct: bool) -> Grouped {
         if !distinct {
             return Grouped::new(self.reducers.clone());

@@ -10,6 +10,7 @@ mod hypothetical;
 mod ngrams;
 mod percentile;
 mod statistics;
+mod steps;
 mod sum;
 mod summary;
 
@@ -22,7 +23,10 @@ use datafusion_expr::{AggregateUDF, Expr};
 use skep_base::{Code, Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Binder, Call, Context, Identity, Registry, Typed};
+pub(crate) use self::adapter::HiveAggregate;
+pub(crate) use self::steps::{Step, Stepped};
+pub use self::steps::{gives_states, split_aggregate};
+use crate::framework::{Binder, Call, Context, Entry, Identity, Recipe, Registry, Typed};
 
 const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :");
 const WITHIN_GROUP_NOT_ALLOWED: Code = Code::new(10422, "Not an ordered-set aggregate function:");
@@ -44,7 +48,11 @@ pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, contex
         (name, Binder::Window(_)) => (name, hypothetical::bind),
         (name, _) => return Err(Error::semantic(format!("{name} is not an aggregate function"))),
     };
-    let mut call = AggregateCall { call: Call::new(name, args, context), options, constants: String::new() };
+    let order = options.order_by.iter().map(|&(_, ascending, nulls_first)| (ascending, nulls_first)).collect();
+    let entry = Entry::Aggregate { name: name.into(), distinct: options.distinct, star: options.star, order };
+    let recipe = Recipe::new(entry, args.iter().chain(options.order_by.iter().map(|(key, ..)| key)), Some(context));
+    let mut call =
+        AggregateCall { call: Call::following(recipe, name, args, context), options, constants: String::new() };
     let aggregate = bind(&mut call)?;
     if !call.options.order_by.is_empty() {
         return Err(Error::coded(WITHIN_GROUP_NOT_ALLOWED, format!("{name}. WITHIN GROUP clause is not allowed.")));
@@ -55,7 +63,7 @@ pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, contex
         Aggregate::Native(function, ty) => (function, ty),
         Aggregate::Own(ty, reducers) => {
             let identity = Identity { name: format!("hive_{name}{constants}"), parameters, result: ty.clone() };
-            (adapter::function(identity, reducers), ty)
+            (adapter::function(identity, call.recipe, reducers), ty)
         }
     };
     let function = AggregateFunction::new_udf(function, args, options.distinct, None, Vec::new(), None);
@@ -88,7 +96,8 @@ impl AggregateCall<'_> {
 
     /// Replaces the arguments by one that is computed from them all.
     fn combine(&mut self, name: &str, bind: impl FnOnce(Call) -> Result<Typed>) -> Result<()> {
-        let combined = bind(Call::new(name, std::mem::take(&mut self.call.args), self.call.context))?;
+        let args = std::mem::take(&mut self.call.args);
+        let combined = bind(self.call.helper(name, args))?;
         self.call.args.push(combined);
         Ok(())
     }

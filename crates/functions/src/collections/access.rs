@@ -6,7 +6,9 @@ use arrow::datatypes::Int32Type;
 use skep_base::{Code, Error, Result};
 use skep_types::{HiveType, coerce, layout};
 
-use crate::framework::{Batch, Call, Keys, Lists, Registry, Typed, apply, each_value, internal, pick_lists, take};
+use crate::framework::{
+    Batch, Call, Entry, Keys, Lists, Recipe, Registry, Typed, apply, each_value, internal, pick_lists, take,
+};
 
 const ARRAY_INDEX_TYPE: Code = Code::new(10030, "Not proper type for index of ARRAY.");
 const MAP_INDEX_TYPE: Code = Code::new(10032, "MAP key type does not match index expression type");
@@ -65,7 +67,8 @@ pub fn field(value: Typed, name: &str) -> Result<Typed> {
             None => member(&values, position),
         }
     };
-    apply(&format!("field{position}"), vec![value], result, false, Box::new(kernel))
+    let recipe = Recipe::new(Entry::Field(name.to_owned()), [&value], None);
+    apply(recipe, &format!("field{position}"), vec![value], result, false, Box::new(kernel))
 }
 
 /// A field of each struct; NULL where the struct is.

@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::DataType;
 use datafusion_common::{DataFusionError, ScalarValue};
 use datafusion_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
+use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use super::{Batch, Column, Typed, internal};
+use super::{Batch, Column, Recipe, Typed, internal};
 
 pub(crate) type Kernel = Box<dyn Fn(&Batch) -> Result<ArrayRef> + Send + Sync>;
 
@@ -19,7 +21,14 @@ pub(crate) fn to_datafusion(error: Error) -> DataFusionError {
 }
 
 /// Applies `kernel` to `args`; at once, if they are literals.
-pub(crate) fn apply(name: &str, args: Vec<Typed>, result: HiveType, volatile: bool, kernel: Kernel) -> Result<Typed> {
+pub(crate) fn apply(
+    recipe: Arc<Recipe>,
+    name: &str,
+    args: Vec<Typed>,
+    result: HiveType,
+    volatile: bool,
+    kernel: Kernel,
+) -> Result<Typed> {
     // A failure waits for run time, when the call may turn out to be on a branch that no row takes.
     if !volatile
         && let Some(constants) = args.iter().map(Typed::constant).collect::<Option<Vec<_>>>()
@@ -34,6 +43,7 @@ pub(crate) fn apply(name: &str, args: Vec<Typed>, result: HiveType, volatile: bo
         identity: Identity { name: format!("hive_{name}"), parameters, result: result.clone() },
         signature: Signature::user_defined(volatility),
         kernel,
+        recipe,
     };
     Ok(Typed::new(ScalarUDF::new_from_impl(function).call(exprs), result))
 }
@@ -45,17 +55,24 @@ fn evaluate_once(kernel: &Kernel, constants: &[&ScalarValue]) -> Result<ScalarVa
 }
 
 /// Two calls with the same identity and equal arguments give the same answer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub name: String,
     pub parameters: Vec<HiveType>,
     pub result: HiveType,
 }
 
-struct HiveFunction {
-    identity: Identity,
+pub(crate) struct HiveFunction {
+    pub identity: Identity,
+    pub recipe: Arc<Recipe>,
     signature: Signature,
     kernel: Kernel,
+}
+
+impl HiveFunction {
+    pub fn of(function: &ScalarUDF) -> Option<&Self> {
+        function.inner().downcast_ref()
+    }
 }
 
 impl ScalarUDFImpl for HiveFunction {

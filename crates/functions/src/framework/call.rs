@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use skep_base::{Error, Result, Settings, codes};
 use skep_types::{HiveType, coerce};
 
 use super::rows::{TextFn, ValueFn};
-use super::{Batch, Typed, adapter};
+use super::{Batch, Entry, Recipe, Typed, adapter};
 
 /// What functions may know of the statement that calls them.
 #[derive(Clone, Debug)]
@@ -28,12 +29,25 @@ pub(crate) struct Call<'a> {
     pub name: &'a str,
     pub args: Vec<Typed>,
     pub context: &'a Context,
+    pub recipe: Arc<Recipe>,
     volatile: bool,
 }
 
 impl<'a> Call<'a> {
-    pub fn new(name: &'a str, args: Vec<Typed>, context: &'a Context) -> Self {
-        Self { name, args, context, volatile: false }
+    pub fn new(entry: Entry, name: &'a str, args: Vec<Typed>, context: &'a Context) -> Self {
+        Self::following(Recipe::new(entry, &args, Some(context)), name, args, context)
+    }
+
+    pub fn following(recipe: Arc<Recipe>, name: &'a str, args: Vec<Typed>, context: &'a Context) -> Self {
+        Self { name, args, context, recipe, volatile: false }
+    }
+
+    /// A call of a helper that has no entry of its own in the registry.
+    pub fn helper<'h>(&self, name: &'h str, args: Vec<Typed>) -> Call<'h>
+    where
+        'a: 'h,
+    {
+        Call::following(self.recipe.clone(), name, args, self.context)
     }
 
     pub fn settings(&self) -> &'a Settings {
@@ -180,6 +194,6 @@ impl<'a> Call<'a> {
     }
 
     fn finish(self, result: HiveType, kernel: adapter::Kernel) -> Result<Typed> {
-        adapter::apply(self.name, self.args, result, self.volatile, kernel)
+        adapter::apply(self.recipe, self.name, self.args, result, self.volatile, kernel)
     }
 }

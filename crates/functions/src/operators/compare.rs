@@ -6,7 +6,7 @@ use skep_types::{HiveType, MAX_PRECISION, coerce, decimal, parse, text};
 
 use super::convert::{cast, check_timestamp_conversion};
 use super::keys::{equality_key, is_map};
-use crate::framework::{Call, Context, Registry, Typed, Unscaled};
+use crate::framework::{Call, Context, Entry, Registry, Typed, Unscaled};
 
 const TYPE_SAFETY: &str = "hive.strict.checks.type.safety";
 
@@ -123,7 +123,7 @@ fn narrow(literal: &Typed, other: &Typed, context: &Context) -> Option<Typed> {
 }
 
 /// Raises the scale. A value that outgrows 38 digits stops just past them, which keeps it in order with any that fits.
-fn saturate(value: Typed, scale: u8, context: &Context) -> Result<Typed> {
+pub(crate) fn saturate(value: Typed, scale: u8, context: &Context) -> Result<Typed> {
     let (precision, from_scale) = value.ty.decimal_shape();
     let wide = HiveType::decimal(MAX_PRECISION, scale);
     if coerce::is_widening(&value.ty, &wide) {
@@ -131,7 +131,7 @@ fn saturate(value: Typed, scale: u8, context: &Context) -> Result<Typed> {
     }
     let (factor, limit) = (decimal::pow10(scale - from_scale), decimal::pow10(MAX_PRECISION));
     let value = cast(value, &HiveType::decimal(precision, from_scale), context)?;
-    Call::new("saturate", vec![value], context)
+    Call::new(Entry::Saturate { scale }, "saturate", vec![value], context)
         .map_as(wide, move |Unscaled(digits): Unscaled| Unscaled(digits.saturating_mul(factor).clamp(-limit, limit)))
 }
 

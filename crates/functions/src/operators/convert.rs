@@ -5,7 +5,7 @@ use skep_base::{Error, Result, codes};
 use skep_types::cast::{CastOptions, can_cast};
 use skep_types::{HiveType, coerce};
 
-use crate::framework::{Call, Context, Registry, Typed};
+use crate::framework::{Call, Context, Entry, Registry, Typed};
 
 const STRICT_TIMESTAMPS: &str = "hive.strict.timestamp.conversion";
 
@@ -33,7 +33,8 @@ pub fn explicit_cast(value: Typed, to: &HiveType, context: &Context) -> Result<T
 
 /// `CAST(value AS to FORMAT pattern)`.
 pub fn cast_format(value: Typed, to: &HiveType, pattern: &str, context: &Context) -> Result<Typed> {
-    crate::datetime::cast_format(Call::new("cast_format", vec![value, Typed::string(pattern)], context), to)
+    let args = vec![value, Typed::string(pattern)];
+    crate::datetime::cast_format(Call::new(Entry::CastFormat(to.clone()), "cast_format", args, context), to)
 }
 
 /// Hive 4 refuses to mix numbers with dates and timestamps, since the unit and the zone are easy to get wrong.
@@ -51,12 +52,13 @@ pub(super) fn check_timestamp_conversion(from: &HiveType, to: &HiveType, context
     Err(error.note(format!("use from_unixtime or unix_timestamp, or set {STRICT_TIMESTAMPS}=false")))
 }
 
-fn convert(value: Typed, to: &HiveType, explicit: bool, context: &Context) -> Result<Typed> {
+pub(crate) fn convert(value: Typed, to: &HiveType, explicit: bool, context: &Context) -> Result<Typed> {
     let from = value.ty.clone();
     if coerce::is_relabeling(&from, to) {
         return Ok(Typed::new(value.expr, to.clone()));
     }
-    let call = Call::new(if explicit { "cast" } else { "convert" }, vec![value], context);
+    let entry = Entry::Cast { to: to.clone(), explicit };
+    let call = Call::new(entry, if explicit { "cast" } else { "convert" }, vec![value], context);
     if !can_cast(&from, to) {
         return Err(call.wrong(format!("{from} cannot be converted to {to}")));
     }

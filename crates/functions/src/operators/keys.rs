@@ -8,7 +8,7 @@ use arrow::datatypes::{DataType, Float32Type, Float64Type};
 use skep_base::Result;
 use skep_types::{HiveType, layout};
 
-use crate::framework::{Batch, Typed, apply, internal};
+use crate::framework::{Batch, Entry, Recipe, Typed, apply, internal};
 
 /// The value with one NaN and one zero, for grouping, joining and sorting, which look at bits.
 pub fn key(value: Typed) -> Typed {
@@ -24,10 +24,11 @@ pub(super) fn is_map(ty: &HiveType) -> bool {
     matches!(ty, HiveType::Map(..))
 }
 
-fn canonical(value: Typed, sort_maps: bool) -> Typed {
+pub(crate) fn canonical(value: Typed, sort_maps: bool) -> Typed {
     let (name, ty) = (if sort_maps { "equality_key" } else { "key" }, value.ty.clone());
     let kernel = Box::new(move |batch: &Batch| rewrite(&batch.array(0)?, sort_maps));
-    apply(name, vec![value], ty, false, kernel).expect("binding checks nothing")
+    let recipe = Recipe::new(Entry::Key { sort_maps }, [&value], None);
+    apply(recipe, name, vec![value], ty, false, kernel).expect("binding checks nothing")
 }
 
 fn rewrite(array: &ArrayRef, sort_maps: bool) -> Result<ArrayRef> {

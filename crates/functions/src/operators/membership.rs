@@ -14,7 +14,7 @@ use skep_types::HiveType;
 use super::compare::{comparable, compare, comparison_type, mismatch};
 use super::keys::key;
 use super::logic::balanced;
-use crate::framework::{Call, Context, Registry, Typed, internal};
+use crate::framework::{Call, Context, Entry, Registry, Typed, internal};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("in", "x IN (a, b, ...) - whether x equals any of the values; NULL if only a NULL might equal it")
@@ -98,11 +98,7 @@ fn between(mut call: Call) -> Result<Typed> {
     // Two comparisons would draw two random numbers.
     if call.args[0].expr.is_volatile() && common.is_primitive() {
         (0..3).try_for_each(|index| call.cast(index, &common))?;
-        return call.kernel(HiveType::Boolean, |batch| {
-            let [value, low, high] = [0, 1, 2].map(|index| &batch.columns[index]);
-            let within = || and_kleene(&cmp::gt_eq(value, low)?, &cmp::lt_eq(value, high)?);
-            Ok(Arc::new(within().map_err(internal)?))
-        });
+        return between_at_once(call.args, context);
     }
     if call.ty(0).is_string() && !common.is_string() {
         call.cast(0, &common)?;
@@ -111,4 +107,13 @@ fn between(mut call: Call) -> Result<Typed> {
     let bounds =
         vec![compare(value.clone(), Operator::GtEq, low, context)?, compare(value, Operator::LtEq, high, context)?];
     Ok(balanced(bounds, Operator::And))
+}
+
+/// BETWEEN over three values of one type.
+pub(crate) fn between_at_once(args: Vec<Typed>, context: &Context) -> Result<Typed> {
+    Call::new(Entry::Between, "between", args, context).kernel(HiveType::Boolean, |batch| {
+        let [value, low, high] = [0, 1, 2].map(|index| &batch.columns[index]);
+        let within = || and_kleene(&cmp::gt_eq(value, low)?, &cmp::lt_eq(value, high)?);
+        Ok(Arc::new(within().map_err(internal)?))
+    })
 }

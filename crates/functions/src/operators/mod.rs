@@ -11,8 +11,12 @@ mod membership;
 mod temporal;
 
 pub use compare::comparable;
+pub(crate) use compare::saturate;
+pub(crate) use convert::convert;
 pub use convert::{cast, cast_format, explicit_cast};
+pub(crate) use keys::canonical;
 pub use keys::key;
+pub(crate) use membership::between_at_once;
 
 use crate::framework::Registry;
 

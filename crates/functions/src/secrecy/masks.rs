@@ -81,7 +81,7 @@ fn option(call: &Call, index: usize, default: i64, from_text: fn(&str) -> Option
 }
 
 /// The replacements are the arguments from `first` on.
-fn bind(mut call: Call, first: usize, hides: Hides) -> Result<Typed> {
+fn bind(call: Call, first: usize, hides: Hides) -> Result<Typed> {
     call.arity(1..=first + 8)?;
     call.require(0, "of a primitive type", HiveType::is_primitive)?;
     let number = |index, default| option(&call, index, default, |text| text.parse().ok());
@@ -97,7 +97,7 @@ fn bind(mut call: Call, first: usize, hides: Hides) -> Result<Typed> {
     let year = number(first + 7, 0)?;
 
     let name = format!("{}{:?}", call.name, (n, letters, digit, day, month, year));
-    let mut call = Call::new(&name, vec![call.args.swap_remove(0)], call.context);
+    let mut call = call.helper(&name, call.args[..1].to_vec());
     match call.ty(0).clone() {
         ty if ty.is_string() => {
             let result = unpack_string(&mut call)?;

@@ -61,9 +61,11 @@ fn concat(mut call: Call) -> Result<Typed> {
         _ => HiveType::String,
     };
     // Here alone a boolean is spelled in small letters.
-    for arg in call.args.iter_mut().filter(|arg| arg.ty == HiveType::Boolean) {
-        let spell = |value: bool, out: &mut Text| print::boolean(value, out);
-        *arg = Call::new("spelled", vec![arg.clone()], call.context).text(spell)?;
+    for index in 0..call.args.len() {
+        if *call.ty(index) == HiveType::Boolean {
+            let spell = |value: bool, out: &mut Text| print::boolean(value, out);
+            call.args[index] = call.helper("spelled", vec![call.args[index].clone()]).text(spell)?;
+        }
     }
     coerce_strings(&mut call, 0)?;
     call.kernel(result, |batch| {

@@ -84,7 +84,7 @@ fn substr(mut call: Call) -> Result<Typed> {
     for index in [1, 2] {
         call.require(index, "an integer", |ty| ty.is_integer() || ty.is_string())?;
         if *call.ty(index) == HiveType::BigInt {
-            let narrowing = Call::new("int_or_null", vec![call.args[index].clone()], call.context);
+            let narrowing = call.helper("int_or_null", vec![call.args[index].clone()]);
             call.args[index] = narrowing.map(|number: i64| i32::try_from(number).ok())?;
         }
         call.cast(index, &HiveType::Int)?;

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encod
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Call, Context, Registry, Text, Typed};
+use crate::framework::{Call, Registry, Text, Typed};
 use crate::strings::Charset;
 
 /// What `URLEncoder` escapes. A space becomes `+`.
@@ -18,7 +18,7 @@ pub(super) fn register(r: &mut Registry) {
         .bind(|call| {
             call.arity(2..)?;
             let (class, method) = (call.constant_str(0)?, call.constant_str(1)?);
-            let result = static_method(class, method, call.args[2..].to_vec(), call.context);
+            let result = static_method(class, method, call.args[2..].to_vec(), &call);
             crate::cast(result.ok_or_else(|| unknown(class, method))??, &HiveType::String, call.context)
         });
     r.function("reflect2", "_FUNC_(x, method, y, ...) - the result of a common method of x's Java class")
@@ -28,7 +28,7 @@ pub(super) fn register(r: &mut Registry) {
             call.arity(2..)?;
             let method = call.constant_str(1)?;
             let args = [&call.args[..1], &call.args[2..]].concat();
-            instance_method(method, args, call.context).ok_or_else(|| unknown(&call.ty(0).to_string(), method))?
+            instance_method(method, args, &call).ok_or_else(|| unknown(&call.ty(0).to_string(), method))?
         });
 }
 
@@ -36,13 +36,14 @@ fn unknown(class: &str, method: &str) -> Error {
     Error::unsupported(format!("the Java method {class}.{method} with these arguments")).note("skep runs no Java code")
 }
 
-fn static_method(class: &str, method: &str, mut args: Vec<Typed>, context: &Context) -> Option<Result<Typed>> {
+fn static_method(class: &str, method: &str, mut args: Vec<Typed>, outer: &Call) -> Option<Result<Typed>> {
+    let context = outer.context;
     let class = ["java.lang.", "org.apache.commons.codec.digest."]
         .iter()
         .find_map(|package| class.strip_prefix(package))
         .unwrap_or(class);
     let builtin = |name: &str, args| crate::call(name, args, context);
-    let call = |args| Call::new(method, args, context);
+    let call = |args| outer.helper(method, args);
     let convert = |mut args: Vec<Typed>, ty| crate::cast(args.remove(0), &ty, context);
     Some(match (class, method, args.len()) {
         ("java.util.UUID", "randomUUID", 0) => builtin("uuid", args),
@@ -103,9 +104,10 @@ fn math_method(method: &str) -> Option<fn(f64) -> f64> {
     })
 }
 
-fn instance_method(method: &str, mut args: Vec<Typed>, context: &Context) -> Option<Result<Typed>> {
+fn instance_method(method: &str, mut args: Vec<Typed>, outer: &Call) -> Option<Result<Typed>> {
+    let context = outer.context;
     let builtin = |name: &str, args| crate::call(name, args, context);
-    let call = |args| Call::new(method, args, context);
+    let call = |args| outer.helper(method, args);
     let converted = match method {
         "byteValue" => Some(HiveType::TinyInt),
         "shortValue" => Some(HiveType::SmallInt),

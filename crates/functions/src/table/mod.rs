@@ -10,7 +10,7 @@ use skep_base::{Error, Result};
 use skep_types::{Field, HiveType, coerce, layout};
 
 use crate::framework::{
-    Batch, Binder, Call, Column, Context, ListEnds, Lists, Registry, Typed, internal, pick_lists, take,
+    Batch, Binder, Call, Column, Context, Entry, ListEnds, Lists, Registry, Typed, internal, pick_lists, take,
 };
 
 /// The most rows that `replicate_rows` makes of one batch.
@@ -28,7 +28,7 @@ pub struct Generator {
 
 pub fn generator(name: &str, args: Vec<Typed>, context: &Context) -> Result<Generator> {
     match crate::lookup(name)? {
-        (name, Binder::Table(bind)) => bind(Call::new(name, args, context)),
+        (name, Binder::Table(bind)) => bind(Call::new(Entry::Table(name.into()), name, args, context)),
         (name, _) => Err(Error::semantic(format!("{name} is not a table function"))),
     }
 }

@@ -85,6 +85,10 @@ pub(super) fn shift_or_column(offset: i64) -> Arc<WindowUDF> {
     Arc::new(WindowUDF::new_from_impl(Shift { offset, signature: Signature::any(3, Volatility::Immutable) }))
 }
 
+pub(crate) fn shift_of(function: &WindowUDF) -> Option<i64> {
+    function.inner().downcast_ref::<Shift>().map(|shift| shift.offset)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Shift {
     offset: i64,

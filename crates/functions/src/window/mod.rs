@@ -10,8 +10,9 @@ use datafusion_functions_window::{cume_dist, lead_lag, nth_value, ntile, rank, r
 use skep_base::{Error, Result, codes};
 use skep_types::HiveType;
 
+pub(crate) use self::evaluators::shift_of;
 use crate::AggregateOptions;
-use crate::framework::{Binder, Call, Context, Registry, Typed};
+use crate::framework::{Binder, Call, Context, Entry, Registry, Typed};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WindowOptions {
@@ -26,7 +27,10 @@ pub fn window(name: &str, args: Vec<Typed>, options: WindowOptions, context: &Co
     let WindowOptions { distinct, star, ignore_nulls } = options;
     match crate::lookup(name)? {
         (name, Binder::Window(_)) if distinct => Err(Error::semantic(format!("{name} does not take DISTINCT"))),
-        (name, Binder::Window(bind)) => bind(WindowCall { call: Call::new(name, args, context), ignore_nulls }),
+        (name, Binder::Window(bind)) => {
+            let entry = Entry::Window { name: name.into(), ignore_nulls };
+            bind(WindowCall { call: Call::new(entry, name, args, context), ignore_nulls })
+        }
         (name, Binder::Aggregate(_)) if ignore_nulls => Err(no_null_treatment(name)),
         (name, Binder::Aggregate(_)) => {
             let options = AggregateOptions { distinct, star, order_by: Vec::new() };
@@ -42,6 +46,16 @@ pub fn over(aggregate: Typed) -> Typed {
     let mut windowed = WindowFunction::new(WindowFunctionDefinition::AggregateUDF(function.func), function.params.args);
     windowed.params.distinct = function.params.distinct;
     Typed::new(windowed.into(), aggregate.ty)
+}
+
+/// What a bound window function runs, by its name and [`shift_of`].
+pub(crate) fn evaluator(name: &str, shift: Option<i64>) -> Option<Arc<WindowUDF>> {
+    let counts = [row_number::row_number_udwf(), rank::rank_udwf(), rank::dense_rank_udwf(), ntile::ntile_udwf()];
+    let shares = [rank::percent_rank_udwf(), cume_dist::cume_dist_udwf()];
+    let values =
+        [lead_lag::lag_udwf(), lead_lag::lead_udwf(), nth_value::first_value_udwf(), nth_value::last_value_udwf()];
+    let mut all = counts.map(evaluators::as_int).into_iter().chain(shares).chain(values);
+    shift.map(evaluators::shift_or_column).or_else(|| all.find(|function| function.name() == name))
 }
 
 fn no_null_treatment(name: &str) -> Error {
