@@ -1,6 +1,7 @@
 //! The `skep` command: Hive's classic command line.
 
 mod arguments;
+mod cluster;
 mod console;
 mod editor;
 mod failure;

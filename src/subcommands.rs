@@ -15,6 +15,12 @@ pub enum Subcommand {
     Serve(crate::serve::Arguments),
     /// List, add or remove the server's users
     Users(crate::users::Arguments),
+    /// Start a cluster's scheduler
+    Scheduler(crate::cluster::SchedulerArguments),
+    /// Start an executor, which runs a scheduler's tasks
+    Executor(crate::cluster::ExecutorArguments),
+    /// Make a folder of certificates for another machine of the cluster
+    Certificates { folder: std::path::PathBuf },
     /// Find errors and traps in scripts, without running them
     Check(crate::inspect::check::Arguments),
     /// Show which tables and columns feed which, across scripts
@@ -40,6 +46,9 @@ impl Subcommand {
         match self {
             Self::Serve(arguments) => crate::serve::run(arguments),
             Self::Users(arguments) => crate::users::run(arguments),
+            Self::Scheduler(arguments) => crate::cluster::scheduler(arguments),
+            Self::Executor(arguments) => crate::cluster::executor(arguments),
+            Self::Certificates { folder } => crate::cluster::certificates(&folder),
             Self::Check(arguments) => crate::inspect::check::run(arguments),
             Self::Lineage(arguments) => crate::inspect::lineage::run(arguments),
             Self::Test(arguments) => crate::inspect::test::run(arguments),

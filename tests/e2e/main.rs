@@ -3,6 +3,7 @@
 mod access;
 mod catalog;
 mod cli;
+mod cluster;
 mod example;
 mod execution;
 mod functions;
@@ -16,5 +17,6 @@ mod safety;
 mod sandbox;
 mod scans;
 mod scripts;
+mod server;
 mod stores;
 mod transactions;

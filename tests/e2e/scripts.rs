@@ -10,19 +10,38 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use crate::cluster::Cluster;
 use crate::sandbox::{Sandbox, golden_difference};
 
 const END_OF_CASE: &str = "end.of.case";
 
 #[test]
 fn scripts_print_what_is_recorded() {
+    check_each(|file| golden_difference(file, &record(file, &[]).join("\n")));
+}
+
+/// Every function, operator and kind of write travels to an executor in one of these. Plans look different there.
+#[test]
+fn a_cluster_prints_the_same() {
+    let cluster = Cluster::start(2, 1);
+    check_each(|file| {
+        let folder = file.parent()?.file_name()?.to_str()?;
+        ["execution", "functions", "queries", "transactions", "types"].contains(&folder).then_some(())?;
+        let recorded = std::fs::read_to_string(file).unwrap();
+        let mut cases = record(file, &cluster.settings());
+        cases.retain(|case| !recorded.contains(case) && !case.to_lowercase().contains("explain "));
+        (!cases.is_empty()).then(|| format!("{} gives instead:\n{}", file.display(), cases.join("\n")))
+    });
+}
+
+fn check_each(difference: impl Fn(&Path) -> Option<String> + Sync) {
     let filter = std::env::var("SCRIPTS").unwrap_or_default();
     let mut files = scripts_in(Path::new("tests/scripts"));
     files.retain(|file| file.to_string_lossy().contains(&filter));
     assert!(!files.is_empty(), "no script matches '{filter}'");
     let queue = Mutex::new(files);
     let next = || queue.lock().unwrap().pop();
-    let work = || Vec::from_iter(std::iter::from_fn(next).filter_map(|file| golden_difference(&file, &record(&file))));
+    let work = || Vec::from_iter(std::iter::from_fn(next).filter_map(|file| difference(&file)));
     let differences: Vec<String> = std::thread::scope(|scope| {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
@@ -37,15 +56,15 @@ fn scripts_in(folder: &Path) -> Vec<PathBuf> {
     all.filter(|path| path.extension().is_some_and(|extension| extension == "hql")).collect()
 }
 
-/// The file as it would be with the output of this run in it.
-fn record(file: &Path) -> String {
+/// The file's cases, with the output of this run.
+fn record(file: &Path, settings: &[String]) -> Vec<String> {
     let cases = statements_of(&std::fs::read_to_string(file).unwrap());
-    let output = run(&cases);
+    let output = run(&cases, settings);
     let marker = format!("{END_OF_CASE} is undefined\n");
     let outputs: Vec<&str> = output.split(&marker).collect();
     assert!(outputs.len() > cases.len(), "{} stopped early:\n{}", file.display(), outputs[outputs.len() - 1]);
     let recorded = cases.iter().zip(outputs).map(|(statements, output)| format!("{statements}----\n{}", tidy(output)));
-    recorded.collect::<Vec<_>>().join("\n")
+    recorded.collect()
 }
 
 /// The text before each `----`.
@@ -61,7 +80,7 @@ fn statements_of(script: &str) -> Vec<String> {
 }
 
 /// Standard output and standard error, in the order they were written.
-fn run(cases: &[String]) -> String {
+fn run(cases: &[String], settings: &[String]) -> String {
     let sandbox = Sandbox::new();
     let script = cases.iter().map(|case| format!("set hive.cli.errors.ignore=true;\n{case};\nset {END_OF_CASE};\n"));
     let script = sandbox.write("home/script.hql", script.collect::<String>());
@@ -69,6 +88,7 @@ fn run(cases: &[String]) -> String {
     let data = std::path::absolute("tests/data").unwrap();
     let folders = [("warehouse", sandbox.warehouse()), ("tmp", sandbox.path().to_owned()), ("data", data)];
     let mut command = sandbox.command();
+    command.args(settings.iter().flat_map(|setting| ["--hiveconf", setting]));
     for (name, folder) in &folders {
         command.arg("--hivevar").arg(format!("{name}={}", folder.display()));
     }

@@ -211,6 +211,9 @@ impl Session {
         let mut context = JobContext::new(self.catalog()?, self.file_systems()?, self.settings().clone(), resources);
         context.progress = self.progress.clone();
         context.transaction = Some(self.transaction.clone());
+        if !self.is_silent() {
+            context.tell = self.messages.clone();
+        }
         Ok(context)
     }
 

@@ -6,38 +6,50 @@ use std::sync::atomic::Ordering::Relaxed;
 use datafusion::common::human_readable_size;
 use datafusion::physical_plan::displayable;
 
-use crate::operator::{Node, Plan, partitions};
+use crate::basic::ByBucket;
+use crate::operator::{Counters, Node, Plan, partitions};
 
 /// An operator on each line, with its inputs indented below it. A join's first input is its build side.
 pub fn explain(plan: &Plan, estimate: &dyn Fn(&Plan) -> Option<f64>, analyze: bool) -> String {
-    let (mut text, mut pending) = (String::new(), vec![(plan, 0)]);
-    while let Some((plan, depth)) = pending.pop() {
+    // The copies of an operator, one for each bucket, share a line.
+    let (mut text, mut pending) = (String::new(), vec![(vec![plan], 0)]);
+    while let Some((copies, depth)) = pending.pop() {
+        let plan = copies[0];
         let line = displayable(plan.as_ref()).one_line().to_string();
         let _ = write!(text, "{:indent$}{}", "", line.trim_end().replace('\n', "\\n"), indent = 2 * depth);
-        let facts = facts(plan, estimate(plan), analyze);
+        let mut facts = Vec::from_iter((partitions(plan) > 1).then(|| format!("threads={}", partitions(plan))));
+        facts.extend(estimate(plan).map(|rows| format!("estimate={rows:.0}")));
+        facts.extend(if analyze { figures(&copies) } else { Vec::new() });
         let _ = if facts.is_empty() { writeln!(text) } else { writeln!(text, " ({})", facts.join(", ")) };
-        pending.extend(plan.children().into_iter().rev().map(|input| (input, depth + 1)));
+
+        if plan.name() == ByBucket::NAME {
+            pending.push((plan.children(), depth + 1));
+            continue;
+        }
+        let input = |position: usize| copies.iter().map(|copy| copy.children()[position]).collect();
+        pending.extend((0..plan.children().len()).rev().map(|position| (input(position), depth + 1)));
     }
     text
 }
 
-fn facts(plan: &Plan, estimate: Option<f64>, analyze: bool) -> Vec<String> {
-    let mut facts = Vec::new();
-    if partitions(plan) > 1 {
-        facts.push(format!("threads={}", partitions(plan)));
+fn figures(copies: &[&Plan]) -> Vec<String> {
+    let total = |plans: &[&Plan], counter: fn(&Counters) -> u64| -> u64 {
+        plans.iter().filter_map(|plan| plan.downcast_ref::<Node>()).map(|node| counter(&node.counters)).sum()
+    };
+    let inputs: Vec<_> = copies.iter().flat_map(|copy| copy.children()).collect();
+    let time = total(copies, |it| it.polled_nanos.load(Relaxed) + it.spawned_nanos.load(Relaxed));
+    let own = time.saturating_sub(total(&inputs, |it| it.polled_nanos.load(Relaxed)));
+    let mut figures =
+        vec![format!("rows={}", total(copies, |it| it.rows.load(Relaxed))), format!("time={:.1} ms", own as f64 / 1e6)];
+    if let spilled @ 1.. = total(copies, |it| it.spilled_bytes.load(Relaxed)) {
+        figures.push(format!("spilled={}", human_readable_size(spilled as usize)));
     }
-    facts.extend(estimate.map(|rows| format!("estimate={rows:.0}")));
-    let Some(node) = plan.downcast_ref::<Node>() else { return facts };
-    if analyze {
-        let counters = &node.counters;
-        let inputs = plan.children().into_iter().filter_map(|input| input.downcast_ref::<Node>());
-        let below: u64 = inputs.map(|input| input.counters.polled_nanos.load(Relaxed)).sum();
-        let own = (counters.polled_nanos.load(Relaxed) + counters.spawned_nanos.load(Relaxed)).saturating_sub(below);
-        facts.push(format!("rows={}", counters.rows.load(Relaxed)));
-        facts.push(format!("time={:.1} ms", own as f64 / 1e6));
-        if let spilled @ 1.. = counters.spilled_bytes.load(Relaxed) {
-            facts.push(format!("spilled={}", human_readable_size(spilled as usize)));
-        }
-    }
-    facts
+    figures
+}
+
+/// The counters of all operators, in an order that is the same for plans of one shape.
+pub fn counters(plan: &Plan) -> impl Iterator<Item = &Counters> {
+    let mut pending = vec![plan];
+    let plans = std::iter::from_fn(move || pending.pop().inspect(|plan| pending.extend(plan.children())));
+    plans.filter_map(|plan| Some(&*plan.downcast_ref::<Node>()?.counters))
 }

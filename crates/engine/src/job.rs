@@ -13,21 +13,30 @@ use futures::{StreamExt, TryStreamExt, stream};
 use skep_base::Result;
 use skep_optimizer::Estimator;
 
-use crate::basic::SharedResults;
 use crate::explain::explain;
 use crate::memory::Memory;
 use crate::operator::Plan;
 use crate::planner::{Origins, Planner, Sequence, gather};
+use crate::remote::{Cluster, Connections, Goal, Ticket};
 use crate::scan::{Scans, Selection};
-use crate::{JobContext, from_datafusion};
+use crate::{JobContext, RunContext, from_datafusion};
 
 /// A job's result. Dropping it, with its [`Job`], cancels the work and ends the job's scripts.
 pub type Rows = BoxStream<'static, Result<RecordBatch>>;
 
 /// Prepares jobs. Those of one engine, and of its clones, count against one memory limit.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Engine {
     used_memory: Arc<AtomicUsize>,
+    connections: Arc<Connections>,
+}
+
+/// A query after the optimizer, with its files listed.
+pub(crate) struct Optimized {
+    pub logical: LogicalPlan,
+    scans: Scans,
+    /// Where it is to run, if not here.
+    pub cluster: Option<Cluster>,
 }
 
 impl Engine {
@@ -42,35 +51,45 @@ impl Engine {
 
     /// Optimizes and plans a query whose rows go to the user. It blocks while it lists the tables' files.
     pub fn prepare(&self, plan: LogicalPlan, context: &JobContext) -> Result<Job> {
-        self.job(plan, context, Sequence::Files, Ok)
+        self.job(self.optimize(plan, context)?, Goal::Rows(Sequence::Files), context, Ok)
     }
 
-    /// Like [`Self::prepare`], for rows that go to the operator that `sink` puts on top of all partitions.
-    /// The job's result is what that operator gives.
-    pub fn prepare_into(
-        &self,
-        plan: LogicalPlan,
-        context: &JobContext,
-        sink: impl FnOnce(Plan) -> Result<Plan>,
-    ) -> Result<Job> {
-        self.job(plan, context, Sequence::Partitions, sink)
+    /// Like [`Self::prepare`], for rows whose order doesn't matter.
+    pub fn prepare_unordered(&self, plan: LogicalPlan, context: &JobContext) -> Result<Job> {
+        self.job(self.optimize(plan, context)?, Goal::Rows(Sequence::Partitions), context, Ok)
     }
 
-    fn job(
-        &self,
-        plan: LogicalPlan,
-        context: &JobContext,
-        sequence: Sequence,
-        sink: impl FnOnce(Plan) -> Result<Plan>,
-    ) -> Result<Job> {
-        // A shared subplan owns its scans, so they must not own it, or a cancelled one would run on.
-        let scans = Scans::new(&JobContext { shared: SharedResults::default(), ..context.clone() });
+    pub(crate) fn optimize(&self, plan: LogicalPlan, context: &JobContext) -> Result<Optimized> {
+        let scans = Scans::new(context);
         let logical = skep_optimizer::optimize(plan, &scans, &context.settings)?;
-        let planner = Planner::new(context, &scans);
-        let physical = gather(sink(planner.plan_all(&logical, sequence).map_err(from_datafusion)?)?);
-        let origins = planner.into_origins();
-        let memory = Memory::new(&context.settings, context.threads(), Arc::clone(&self.used_memory));
-        Ok(Job { logical, physical, origins, scans, context: task_context(memory) })
+        let cluster = self.connections.cluster_for(&logical, &scans, context)?;
+        Ok(Optimized { logical, scans, cluster })
+    }
+
+    /// The job's result is what the operator gives that `sink` puts on top of all partitions.
+    pub(crate) fn job(
+        &self,
+        Optimized { logical, scans, cluster }: Optimized,
+        goal: Goal,
+        context: &JobContext,
+        sink: impl FnOnce(Plan) -> Result<Plan>,
+    ) -> Result<Job> {
+        let (rows, place) = match cluster {
+            Some(cluster) => {
+                let ticket = cluster.ticket(&logical, goal, &scans, context)?;
+                (Arc::clone(&ticket).into_plan(), Place::Cluster(ticket))
+            }
+            None => {
+                let planner = Planner::new(context, &scans);
+                let rows = planner.plan_all(&logical, goal.sequence()).map_err(from_datafusion)?;
+                (rows, Place::Here(planner.into_origins()))
+            }
+        };
+        Ok(Job { logical, physical: gather(sink(rows)?), place, scans, context: self.task_context(context) })
+    }
+
+    pub(crate) fn task_context(&self, context: &RunContext) -> Arc<TaskContext> {
+        task_context(Memory::new(&context.settings, context.threads(), Arc::clone(&self.used_memory)))
     }
 }
 
@@ -81,21 +100,28 @@ pub(crate) fn task_context(memory: Memory) -> Arc<TaskContext> {
     Arc::new(TaskContext::new(None, String::new(), config, scalars, lambdas, aggregates, windows, Arc::default()))
 }
 
+/// The rows of one partition of a plan.
+pub(crate) fn rows_of(plan: &Plan, partition: usize, context: &Arc<TaskContext>) -> Rows {
+    stream::iter([plan.execute(partition, Arc::clone(context))]).try_flatten().map_err(from_datafusion).boxed()
+}
+
 pub struct Job {
     logical: LogicalPlan,
     physical: Plan,
-    origins: Origins,
+    place: Place,
     scans: Scans,
     context: Arc<TaskContext>,
+}
+
+enum Place {
+    Here(Origins),
+    Cluster(Arc<Ticket>),
 }
 
 impl Job {
     /// Runs the job on the current Tokio runtime. It can run once.
     pub fn stream(&self) -> Rows {
-        stream::iter([self.physical.execute(0, Arc::clone(&self.context))])
-            .try_flatten()
-            .map_err(from_datafusion)
-            .boxed()
+        rows_of(&self.physical, 0, &self.context)
     }
 
     /// Has every file that the job reads.
@@ -109,12 +135,16 @@ impl Job {
     }
 
     /// The operators, one on each line. With `analyze`, which is for a job that has run, also their rows and time.
-    pub fn explain(&self, analyze: bool) -> String {
+    pub fn explain(&self, analyze: bool) -> Result<String> {
+        let origins = match &self.place {
+            Place::Here(origins) => origins,
+            Place::Cluster(ticket) => return ticket.explain(),
+        };
         let estimator = Estimator::new(&self.scans);
         let estimate = |operator: &Plan| {
-            let (_, origin) = self.origins.iter().find(|(planned, _)| Arc::ptr_eq(planned, operator))?;
+            let (_, origin) = origins.iter().find(|(planned, _)| Arc::ptr_eq(planned, operator))?;
             Some(estimator.estimate(origin).ok()?.rows)
         };
-        explain(&self.physical, &estimate, analyze)
+        Ok(explain(&self.physical, &estimate, analyze))
     }
 }

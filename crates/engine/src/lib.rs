@@ -15,6 +15,7 @@ mod keys;
 pub mod memory;
 pub mod operator;
 mod planner;
+mod remote;
 pub mod scan;
 mod sort;
 #[cfg(test)]
@@ -23,6 +24,11 @@ mod transform;
 mod window;
 pub mod write;
 
-pub use context::{JobContext, Resources};
+pub use context::{JobContext, Resources, RunContext};
 pub use error::{from_datafusion, to_datafusion};
 pub use job::{Engine, Job, Rows};
+pub use remote::worker;
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

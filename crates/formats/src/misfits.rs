@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::{Mutex, PoisonError};
 
 /// A count of such cells, and the place of the first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Misfit {
     pub count: u64,
     pub file: String,

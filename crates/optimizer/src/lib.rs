@@ -7,6 +7,7 @@ mod columns;
 mod distinct;
 mod estimate;
 mod filters;
+mod groupings;
 mod joins;
 mod limits;
 mod repeats;
@@ -36,6 +37,7 @@ pub fn optimize(plan: LogicalPlan, estimates: &dyn Estimates, settings: &Setting
     };
     let arrange = |plan: &LogicalPlan| {
         let plan = columns::prune(&joins::order(plan, &estimator)?)?;
+        let plan = columns::prune(&groupings::push_below_joins(&plan, &estimator, &ids, settings)?)?;
         joins::find_keys(&repeats::compute_once(&limits::push_down(&plan, None)?, &ids)?)
     };
     shared::optimize_parts(&plan, &ids, &narrow, &arrange)

@@ -66,6 +66,11 @@ impl FileSystems {
         Self { connections, ..self }
     }
 
+    /// `$SKEP_HOME`.
+    pub fn home(&self) -> &Path {
+        Path::new(self.home.path())
+    }
+
     pub fn has_mounts(&self) -> bool {
         !self.mounts.is_empty()
     }

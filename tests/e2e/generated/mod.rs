@@ -5,6 +5,7 @@ mod queries;
 use std::path::PathBuf;
 use std::process::Command;
 
+use crate::cluster::Cluster;
 use crate::sandbox::{Run, Sandbox};
 
 #[test]
@@ -13,6 +14,16 @@ fn optimizing_and_threads_change_no_answer() {
     let optimized = trial.skep(&["skep.threads=1"]);
     trial.compare(&optimized, &trial.skep(&["skep.threads=1", "skep.optimize=false"]));
     trial.compare(&optimized, &trial.skep(&["skep.threads=3", "skep.parallel.min.size=0", "skep.split.size=16"]));
+}
+
+#[test]
+fn a_cluster_changes_no_answer() {
+    let (trial, cluster) = (Trial::new(30), Cluster::start(2, 2));
+    let (here, settings) = (trial.skep(&[]), cluster.settings());
+    for variant in ["skep.cluster.task.size=200", "skep.cluster.broadcast.size=0"] {
+        let spread = ["skep.parallel.min.size=0", variant];
+        trial.compare(&here, &trial.skep(&Vec::from_iter(settings.iter().map(String::as_str).chain(spread))));
+    }
 }
 
 #[test]

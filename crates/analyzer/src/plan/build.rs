@@ -12,6 +12,7 @@ use datafusion_common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion_common::{
     Column, DFSchema, DFSchemaRef, DataFusionError, NullEquality, NullHandling, ScalarValue, UnnestOptions,
 };
+use datafusion_expr::expr::AggregateFunction;
 use datafusion_expr::{
     Aggregate, BinaryExpr, EmptyRelation, Expr, ExprSchemable, Extension, Filter, Join, JoinConstraint, JoinType,
     Limit, LogicalPlan, Operator, Projection, Sort, SortExpr, TableScan, Union, Unnest, UserDefinedLogicalNodeCore,
@@ -81,6 +82,11 @@ pub fn ids(plan: &LogicalPlan) -> impl Iterator<Item = &str> {
 
 pub fn columns(plan: &LogicalPlan) -> Vec<Expr> {
     ids(plan).map(column).collect()
+}
+
+/// The columns that these outputs make.
+pub fn columns_named(outputs: &[Expr]) -> Vec<Expr> {
+    outputs.iter().map(id_of).map(column).collect()
 }
 
 /// The names of the columns that `exprs` read.
@@ -298,6 +304,13 @@ pub fn aggregate(input: LogicalPlan, keys: Vec<Expr>, calls: Vec<Expr>) -> Resul
     Aggregate::try_new_with_schema(Arc::new(input), keys, calls, schema)
         .map(LogicalPlan::Aggregate)
         .map_err(planning_error)
+}
+
+/// An aggregate call over `input` as two outputs: a state, and the merge of such states under the name `id`.
+pub fn in_steps(call: &AggregateFunction, id: &str, input: &LogicalPlan, ids: &Ids) -> Result<[Expr; 2]> {
+    let (types, name) = (call.params.args.iter().map(|argument| type_of(argument, input)), ids.fresh("state"));
+    let [state, merge] = skep_functions::split_aggregate(call, types.collect::<Result<_>>()?, column(&name))?;
+    Ok([state.alias(name), merge.alias(id)])
 }
 
 pub fn distinct(input: LogicalPlan) -> Result<LogicalPlan> {

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use datafusion_expr::{LogicalPlan, TableScan};
+use serde::{Deserialize, Serialize};
 use skep_base::Result;
 use skep_syntax::ast;
 
 use super::{HiveTable, build, walk};
 
 /// How some rows are to be joined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JoinHints {
     pub side: JoinSide,
     /// `MAPJOIN(None)`: no thread holds the whole build side.
@@ -19,7 +20,7 @@ pub struct JoinHints {
 }
 
 /// Of a join's two inputs, the lesser is the build side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum JoinSide {
     Build,
     #[default]

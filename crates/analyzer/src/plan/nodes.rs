@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use datafusion_common::{DFSchemaRef, Result};
 use datafusion_expr::{Expr, LogicalPlan, SortExpr, UserDefinedLogicalNodeCore};
+use serde::{Deserialize, Serialize};
 use skep_catalog::Properties;
 use skep_types::HiveType;
 
@@ -56,7 +57,7 @@ pub struct Transform {
 }
 
 /// How rows are spelt on one of a script's pipes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ScriptFormat {
     pub types: Vec<HiveType>,
     /// The class of a `ROW FORMAT SERDE`; otherwise rows are delimited text.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion_expr::{Expr, TableScan, TableSource};
+use serde::{Deserialize, Serialize};
 use skep_base::Error;
 use skep_catalog::Table;
 use skep_types::HiveType;
@@ -30,7 +31,7 @@ pub struct HiveTable {
     schema: SchemaRef,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScanColumn {
     /// The column's name in the plan.
     pub id: String,
@@ -38,7 +39,7 @@ pub struct ScanColumn {
     pub role: ScanRole,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ScanRole {
     /// An index into the table's data columns.
     Data(usize),
@@ -47,7 +48,7 @@ pub enum ScanRole {
     Virtual(VirtualColumn),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum VirtualColumn {
     FileName,
     BlockOffset,

@@ -1,7 +1,7 @@
 //! One run of a task, from its definition to its status.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ballista_core::error::BallistaError;
 use ballista_core::execution_plans::ShuffleReaderExec;
@@ -82,12 +82,18 @@ impl Task {
         // The writer's threads can't be stopped, so their rows end instead: on a cancel, and when one thread fails.
         let stop = self.cancelled.child_token();
         let _stops_the_rest = stop.clone().drop_guard();
-        let rows = rows.into_iter().map(|rows| until(stop.clone(), rows)).collect();
+        // The writer turns an error into text.
+        let failure = Arc::new(OnceLock::new());
+        let watch = |rows| {
+            let failure = Arc::clone(&failure);
+            until(stop.clone(), rows).inspect_err(move |error| _ = failure.set(error.clone())).boxed()
+        };
+        let rows = rows.into_iter().map(watch).collect();
         let (job, stage_id) = (self.definition.job_id.as_str().into(), self.definition.stage_id as usize);
         let destination = Destination { folder: &self.folder, job, stage_id, order, run: self.run };
         let written = shuffle::write(rows, &schema, &keys, destination).await;
         report.remarks = conclude(written.is_ok()).filter(|_| written.is_ok()).unwrap_or_default();
-        written.map_err(|error| Error::recover(error.find_root()))
+        written.map_err(|error| failure.get().cloned().unwrap_or_else(|| Error::execution(error.find_root())))
     }
 
     fn source(&self, input: &Plan, loss: &Loss) -> Result<Source> {

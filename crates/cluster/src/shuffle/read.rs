@@ -89,6 +89,12 @@ impl Source {
         Ok(Self { pieces, fetcher: Arc::clone(fetcher), loss: Arc::clone(loss) })
     }
 
+    /// The rows that one of several readers takes.
+    pub fn share(mut self, reader: usize, readers: usize) -> Self {
+        self.pieces.retain(|(piece, _)| piece.file_id.map_or(0, task_of) as usize % readers == reader);
+        self
+    }
+
     pub fn bytes(&self) -> u64 {
         self.pieces.iter().filter_map(|(piece, _)| piece.partition_stats.num_bytes()).sum()
     }

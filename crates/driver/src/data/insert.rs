@@ -1,13 +1,13 @@
 //! INSERT into tables and directories, and the write of CREATE TABLE AS.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use datafusion::logical_expr::LogicalPlan;
 use skep_analyzer::plan::{Destination, Query, Write};
 use skep_base::{Error, Result};
 use skep_catalog::{Column, Storage, Table};
 use skep_engine::JobContext;
-use skep_engine::scan::{Clustering, resolve_format};
 use skep_engine::write::{WriteJob, WriteSpec, Written};
 use skep_formats::classes;
 use skep_storage::{Change, Commit, Disposal, Location};
@@ -157,11 +157,17 @@ impl Branch {
             },
             (None, _) => table.storage.clone(),
         };
-        let format = resolve_format(table, &layout, context)?;
-        let (columns, clustering, is_dynamic) = (layout.fields(), Clustering::of(table, &layout), !dynamic.is_empty());
-        let commit = Box::new(TableCommit::begin(table.clone(), layout, mode, context)?);
+        let is_dynamic = !dynamic.is_empty();
+        let commit = Box::new(TableCommit::begin(table.clone(), layout.clone(), mode, context)?);
         let events = commit.directory.filter(|_| table.has_row_ids());
-        let spec = WriteSpec { staging: commit.staging(), format, columns, dynamic, clustering, events };
+        let spec = WriteSpec {
+            staging: commit.staging(),
+            table: Arc::new(table.clone()),
+            layout,
+            dynamic,
+            events,
+            is_local: false,
+        };
         let sink = Sink::Table { commit, title: title(table, &static_values), static_values, is_dynamic };
         Self::new(table.name.to_string(), plan, spec, sink, context, session)
     }
@@ -186,16 +192,14 @@ impl Branch {
         let row = plans::typed_columns(&query.plan, query.columns.into_iter().map(|column| column.ty));
         let plan = plans::converted(query.plan, row, table.columns(), session)?;
 
-        let format = resolve_format(&table, &table.storage, context)?;
         let commit = Commit::begin(files, &folder)?;
-        let columns = table.storage.fields();
         let spec = WriteSpec {
             staging: commit.staging(),
-            format,
-            columns,
+            layout: table.storage.clone(),
+            table: Arc::new(table),
             dynamic: Vec::new(),
-            clustering: None,
             events: None,
+            is_local: directory.local,
         };
         Self::new(folder.to_string(), plan, spec, Sink::Directory { commit, folder }, context, session)
     }

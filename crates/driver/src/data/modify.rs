@@ -27,7 +27,7 @@ pub(crate) async fn modify(statement: &ast::Modify, session: &mut Session) -> Re
     let ambiguous = ambiguous.map(|plan| engine.prepare(plan, &context)).transpose()?;
     let deletion = deleted.map(|plan| -> Result<_> {
         let commit = TableCommit::begin(Table::clone(&table), table.storage.clone(), Mode::Delete, &context)?;
-        Ok((engine.prepare_into(plan, &context, Ok)?, commit))
+        Ok((engine.prepare_unordered(plan, &context)?, commit))
     });
     let deletion = deletion.transpose()?;
     let branch = |plan| Branch::to_table(&table, Vec::new(), Mode::Upsert, plan, &context, session);

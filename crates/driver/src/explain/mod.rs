@@ -44,7 +44,7 @@ async fn texts(mode: ExplainMode, statement: &Statement, session: &Session) -> R
         }
         let text = match mode {
             ExplainMode::Logical => job.explain_logical(),
-            _ => job.explain(mode == ExplainMode::Analyze),
+            _ => job.explain(mode == ExplainMode::Analyze)?,
         };
         texts.push((heading, text));
     }

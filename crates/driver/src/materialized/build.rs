@@ -8,7 +8,7 @@ use skep_analyzer::plan::{Distribute, build};
 use skep_base::{Error, Result};
 use skep_catalog::{Change, Column, DEFAULT_PARTITION, PartitionFilter, Properties, Table, property};
 use skep_engine::JobContext;
-use skep_engine::scan::{publish, resolve_format};
+use skep_engine::scan::publish;
 use skep_engine::write::{WriteSpec, Written};
 use skep_optimizer::views::Increment;
 use skep_storage::{Change as FileChange, Commit, Disposal, Location};
@@ -75,11 +75,11 @@ impl Build {
         let commit = Commit::begin(files, &Location::parse(&view.storage.location)?)?;
         let spec = WriteSpec {
             staging: commit.staging(),
-            format: resolve_format(view, &view.storage, context)?,
-            columns: view.storage.fields(),
+            table: Arc::new(Table::clone(view)),
+            layout: view.storage.clone(),
             dynamic: view.partition_columns.iter().map(Column::field).collect(),
-            clustering: None,
             events: None,
+            is_local: false,
         };
         session.announce_jobs(1);
         let job = session.engine()?.prepare_write(self.arranged(), spec, context)?;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
 use skep_base::Result;
 use skep_formats::Format;
 use skep_formats::orc::events::{Deletes, MAX_BUCKET, RowId, RowIdentity, read_deletes};
@@ -11,13 +12,16 @@ use skep_storage::{Entry, FileSystems, Location};
 
 use crate::scan::open_file;
 
+#[derive(Serialize, Deserialize)]
 pub struct Contents {
     pub folder: Location,
     /// The files that hold rows, each with its base or delta unless it is an original. Those of a bucket are in the
     /// order of their row ids.
     pub files: Vec<(Entry, Option<Directory>)>,
     delete_files: Vec<Entry>,
+    #[serde(skip)]
     deletes: OnceLock<Result<Arc<Deletes>>>,
+    #[serde(skip)]
     first_ids: OnceLock<Result<Vec<RowId>>>,
 }
 

@@ -53,8 +53,8 @@ enum Partial {
 }
 
 impl HashAggregate {
-    pub fn new(aggregation: Aggregation, partitions: usize, details: String) -> Self {
-        Self { aggregation: Arc::new(aggregation), work: Once::new(partitions), details }
+    pub fn new(aggregation: impl Into<Arc<Aggregation>>, partitions: usize, details: String) -> Self {
+        Self { aggregation: aggregation.into(), work: Once::new(partitions), details }
     }
 }
 

@@ -18,7 +18,7 @@ use arrow::datatypes::SchemaRef;
 use datafusion::error::Result;
 use futures::TryStreamExt;
 
-pub use kind::Kind;
+pub use kind::{Kind, Singles};
 use probe::Prober;
 use spilled::Buckets;
 use table::{Gathered, Table};
@@ -74,8 +74,8 @@ enum Built {
 
 impl HashJoin {
     /// `partitions` are those of the probe side.
-    pub fn new(join: Join, partitions: usize, details: String) -> Self {
-        Self { join: Arc::new(join), built: Once::new(partitions), probing: AtomicUsize::new(partitions), details }
+    pub fn new(join: impl Into<Arc<Join>>, partitions: usize, details: String) -> Self {
+        Self { join: join.into(), built: Once::new(partitions), probing: AtomicUsize::new(partitions), details }
     }
 }
 

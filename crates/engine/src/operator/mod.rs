@@ -21,6 +21,7 @@ pub use output::{Output, generate};
 pub(crate) use queue::Queue;
 pub(crate) use shell::Node;
 pub use shell::{node, partitions};
+pub(crate) use task::Counters;
 pub use task::Task;
 
 /// The number of rows that operators aim to put in a batch.

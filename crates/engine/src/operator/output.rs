@@ -6,7 +6,7 @@ use std::task::Poll;
 
 use arrow::array::RecordBatch;
 use datafusion::error::Result;
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{BATCH_ROWS, Batches};
 
@@ -32,6 +32,13 @@ impl Output {
         for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
             self.send(batch.slice(start, BATCH_ROWS.min(batch.num_rows() - start))).await;
         }
+    }
+
+    pub async fn send_all(&mut self, mut batches: Batches) -> Result<()> {
+        while let Some(batch) = batches.try_next().await? {
+            self.send(batch).await;
+        }
+        Ok(())
     }
 
     fn swap(&self, batch: Option<RecordBatch>) -> Option<RecordBatch> {

@@ -28,6 +28,12 @@ pub struct Counters {
     pub spilled_bytes: AtomicU64,
 }
 
+impl Counters {
+    pub fn all(&self) -> [&AtomicU64; 4] {
+        [&self.rows, &self.polled_nanos, &self.spawned_nanos, &self.spilled_bytes]
+    }
+}
+
 pub fn timed<T>(nanos: &AtomicU64, work: impl FnOnce() -> T) -> T {
     let start = Instant::now();
     let result = work();
@@ -58,6 +64,11 @@ impl Task {
 
     pub fn inputs(&self) -> &[Plan] {
         &self.inputs
+    }
+
+    /// For an operator that does a part of this one's work.
+    pub fn with_inputs(&self, inputs: Vec<Plan>) -> Self {
+        Self { inputs: inputs.into(), ..self.clone() }
     }
 
     /// This task's partition of an input.

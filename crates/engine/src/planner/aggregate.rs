@@ -13,25 +13,38 @@ use datafusion::physical_expr::expressions::Column;
 use skep_analyzer::plan::build::value_of;
 
 use super::grouping_sets::GroupingSets;
-use super::{Demand, Planner, filters_below};
+use super::summary::Summary;
+use super::{Demand, Planner, above, filters_below, plain_column};
 use crate::aggregate::{Aggregation, Call, Feed, HashAggregate, bind};
+use crate::basic::InRanges;
 use crate::expr::{self, Compiled};
 use crate::operator::{Plan, node, partitions};
 
 impl Planner<'_> {
     pub(super) fn aggregate(&self, aggregate: &df::Aggregate, demand: &Demand) -> Result<Plan> {
-        let (input, keys, calls) = match GroupingSets::of(aggregate) {
-            Some(sets) => self.grouping_sets(&sets)?,
-            None => self.grouping(aggregate, demand)?,
+        let (input, keys, calls) = match (GroupingSets::of(aggregate), Summary::of(aggregate)) {
+            (Some(sets), _) => self.grouping_sets(&sets)?,
+            (_, Some(summary)) => self.summary(&summary, aggregate, demand)?,
+            _ => self.grouping(aggregate, demand)?,
         };
         let order = SortOptions::new(false, !self.context.settings.flag("hive.default.nulls.last"));
         let mut aggregation = Aggregation::new(keys, calls, &input.schema())?;
-        aggregation.key_order = Some(order);
         let details = match (expr::labels(&aggregate.aggr_expr), expr::labels(&aggregate.group_expr)) {
             (calls, keys) if keys.is_empty() => calls,
             (calls, keys) => format!("{calls} by {keys}").trim_start().to_owned(),
         };
-        Ok(hash_aggregate(aggregation, input, Arc::clone(aggregate.schema.inner()), details))
+        let schema = Arc::clone(aggregate.schema.inner());
+        let sorted = |key: &Expr| {
+            let ascending = self.order_of(key, &aggregate.input)?;
+            Some((input.schema().index_of(plain_column(key)?).ok()?, ascending))
+        };
+        let Some((key, ascending)) = aggregate.group_expr.iter().find_map(sorted) else {
+            aggregation.key_order = Some(order);
+            return Ok(hash_aggregate(aggregation, input, schema, details));
+        };
+        let aggregation = Arc::new(aggregation);
+        let step = Box::new(move || Arc::new(HashAggregate::new(Arc::clone(&aggregation), 1, String::new())) as _);
+        Ok(above(InRanges { name: "SortedAggregate", details, keys: vec![key], ascending, step }, input, schema))
     }
 
     fn grouping(&self, aggregate: &df::Aggregate, demand: &Demand) -> Result<Grouping> {

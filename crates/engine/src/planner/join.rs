@@ -8,8 +8,10 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{self as df, Expr, LogicalPlan};
 use skep_analyzer::plan::JoinHints;
 use skep_analyzer::plan::build::used;
+use skep_analyzer::plan::walk::nodes;
 
 use super::{Demand, Planner, Sequence, plain_column};
+use crate::basic::InRanges;
 use crate::expr;
 use crate::filter::KeyFilterSlot;
 use crate::join::{HashJoin, Join, Kind, Residual, Source};
@@ -29,8 +31,12 @@ impl Planner<'_> {
         let partitioned = hints.partitioned && !join.on.is_empty();
         let filters_keys = self.context.settings.flag("skep.join.key.filters") && !hints.without_key_filters;
 
+        let filters_keys = filters_keys && !partitioned && kind.ignores_unmatched_probes() && !null_equals_null;
+        // A join by ranges can't tell its keys beforehand, which saves more where the build side has lost rows.
+        let sorted = self.sorted_keys(join).filter(|_| !(filters_keys && drops_rows(&join.left)));
+
         let mut key_filters = Vec::new();
-        if filters_keys && !partitioned && kind.ignores_unmatched_probes() && !null_equals_null {
+        if filters_keys && sorted.is_none() {
             let slots = probe_keys.iter().map(|key| slot_for(key, join.right.schema().inner()));
             key_filters.extend(slots.enumerate().filter_map(|(key, slot)| Some((key, slot?))));
         }
@@ -54,9 +60,32 @@ impl Planner<'_> {
             key_filters,
             partitioned,
         };
+        if let Some(([build_key, probe_key], ascending)) = sorted {
+            let (keys, operator) =
+                (vec![sides.build.index_of(build_key)?, sides.probe.index_of(probe_key)?], Arc::new(operator));
+            let step = Box::new(move || Arc::new(HashJoin::new(Arc::clone(&operator), 1, String::new())) as _);
+            let merge = InRanges { name: "MergeJoin", details: details(join), keys, ascending, step };
+            return Ok(node(merge, vec![build, probe], schema, 1));
+        }
         let partitions = partitions(&probe);
         Ok(node(HashJoin::new(operator, partitions, details(join)), vec![build, probe], schema, partitions))
     }
+
+    /// A pair of keys by which both sides are in one order, and whether it ascends.
+    fn sorted_keys<'j>(&self, join: &'j df::Join) -> Option<([&'j str; 2], bool)> {
+        join.on.iter().find_map(|(left, right)| {
+            let ascending =
+                self.order_of(left, &join.left).filter(|it| Some(*it) == self.order_of(right, &join.right))?;
+            Some(([plain_column(left)?, plain_column(right)?], ascending))
+        })
+    }
+}
+
+fn drops_rows(plan: &LogicalPlan) -> bool {
+    nodes(plan).any(|node| match node {
+        LogicalPlan::TableScan(scan) => scan.filters.iter().any(|filter| !matches!(filter, Expr::IsNotNull(_))),
+        node => matches!(node, LogicalPlan::Filter(_)),
+    })
 }
 
 /// A filter from above goes to the side that has its column, and to the key on the other side that must equal it.

@@ -4,10 +4,13 @@
 //! that, in any order. Partitions start at the scans and are kept for as long as an operator can work with them.
 
 mod aggregate;
+mod buckets;
 mod grouping_sets;
 mod join;
+mod keys;
 mod order;
 mod rows;
+mod summary;
 mod window;
 
 use std::cell::RefCell;
@@ -17,20 +20,36 @@ use std::sync::Arc;
 use arrow::datatypes::{Schema, SchemaRef};
 use datafusion::common::not_impl_err;
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::{Expr, LogicalPlan, TableScan};
+use serde::{Deserialize, Serialize};
 use skep_analyzer::plan::build::{column, used};
 use skep_analyzer::plan::{self as logical, extension};
 
+pub use self::aggregate::{function_of, minds_order};
+pub use self::keys::HashedBy;
+pub use self::window::first_call;
 use crate::basic::{Gather, Project};
 use crate::filter::KeyFilterSlot;
 use crate::operator::{Operator, Plan, node, partitions};
-use crate::scan::{ScanRequest, Scans};
+use crate::remote::Received;
+use crate::scan::{self, ScanRequest, Selection};
 use crate::transform::Scripts;
-use crate::{JobContext, expr, to_datafusion};
+use crate::{RunContext, expr, to_datafusion};
+
+/// What the leaves of a plan read.
+pub trait Sources {
+    fn files(&self, scan: &TableScan) -> skep_base::Result<Arc<Selection>>;
+
+    /// The rows from another stage, where there is a task to get them.
+    fn received(&self, _received: &Received) -> Option<skep_cluster::Source> {
+        None
+    }
+}
 
 pub struct Planner<'a> {
-    context: &'a JobContext,
-    scans: &'a Scans,
+    context: &'a RunContext,
+    sources: &'a dyn Sources,
+    orders: buckets::Orders,
     scripts: Scripts,
     origins: RefCell<Origins>,
 }
@@ -48,7 +67,7 @@ struct Demand {
 }
 
 /// How much of the rows' order somebody will see.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Sequence {
     /// The order within each partition, at most.
     #[default]
@@ -77,8 +96,14 @@ impl Demand {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(context: &'a JobContext, scans: &'a Scans) -> Self {
-        Self { context, scans, scripts: Scripts::new(context), origins: RefCell::default() }
+    pub fn new(context: &'a RunContext, sources: &'a dyn Sources) -> Self {
+        Self {
+            context,
+            sources,
+            orders: Default::default(),
+            scripts: Scripts::new(context),
+            origins: RefCell::default(),
+        }
     }
 
     pub fn into_origins(self) -> Origins {
@@ -103,7 +128,7 @@ impl<'a> Planner<'a> {
 
     fn plan(&self, plan: &LogicalPlan, demand: &Demand) -> Result<Plan> {
         use LogicalPlan::{Aggregate, Filter, Join, TableScan};
-        let planned = self.operators(plan, demand)?;
+        let planned = self.by_bucket(plan, demand)?.map_or_else(|| self.operators(plan, demand), Ok)?;
         if matches!(plan, TableScan(_) | Filter(_) | Join(_) | Aggregate(_)) {
             self.origins.borrow_mut().push((Arc::clone(&planned), plan.clone()));
         }
@@ -114,8 +139,10 @@ impl<'a> Planner<'a> {
         match plan {
             LogicalPlan::TableScan(scan) => {
                 let in_file_order = demand.sequence == Sequence::Files && scan.filters.is_empty();
-                let request = ScanRequest { key_filters: demand.key_filters.clone(), in_file_order };
-                self.scans.plan(scan, request).map_err(to_datafusion)
+                self.scan(
+                    scan,
+                    ScanRequest { key_filters: demand.key_filters.clone(), in_file_order, summarizes: false },
+                )
             }
             LogicalPlan::EmptyRelation(empty) => rows::empty(empty),
             LogicalPlan::Values(values) => rows::values(values),
@@ -132,8 +159,13 @@ impl<'a> Planner<'a> {
             _ if let Some(distribute) = extension::<logical::Distribute>(plan) => self.distribute(distribute, demand),
             _ if let Some(shared) = extension::<logical::Shared>(plan) => self.shared(shared, demand),
             _ if let Some(transform) = extension::<logical::Transform>(plan) => self.transform(transform, demand),
+            _ if let Some(received) = extension::<Received>(plan) => self.received(received, demand),
             _ => not_impl_err!("no operator runs {}", plan.display()),
         }
+    }
+
+    fn scan(&self, scan: &TableScan, request: ScanRequest) -> Result<Plan> {
+        self.sources.files(scan).and_then(|files| scan::plan(scan, files, request, self.context)).map_err(to_datafusion)
     }
 }
 
@@ -156,7 +188,7 @@ pub fn gather(input: Plan) -> Plan {
 }
 
 /// The name of the column that an expression merely passes on.
-fn plain_column(expr: &Expr) -> Option<&str> {
+pub fn plain_column(expr: &Expr) -> Option<&str> {
     match expr {
         Expr::Column(column) => Some(&column.name),
         Expr::Alias(alias) => plain_column(&alias.expr),

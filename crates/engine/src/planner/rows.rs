@@ -16,6 +16,7 @@ use crate::basic::{Filter, Project, Replay, Union, Unnest, Values};
 use crate::batches::batch_of;
 use crate::filter::RowFilter;
 use crate::operator::{Plan, node, partitions};
+use crate::remote::Received;
 use crate::{expr, to_datafusion};
 
 pub fn empty(empty: &df::EmptyRelation) -> Result<Plan> {
@@ -116,6 +117,12 @@ impl Planner<'_> {
         let replay = Replay::new(&self.context.shared, shared.id, output, partitions(&input));
         let replay = above(replay, input, Arc::clone(&schema));
         filtered(RowFilter::new(&[], &demand.key_filters, &schema)?, replay, demand)
+    }
+
+    pub(super) fn received(&self, received: &Received, demand: &Demand) -> Result<Plan> {
+        let threads = if received.in_order { 1 } else { self.context.threads() };
+        let rows = received.plan(self.sources.received(received), threads);
+        filtered(RowFilter::new(&[], &demand.key_filters, &rows.schema())?, rows, demand)
     }
 
     pub(super) fn transform(&self, transform: &logical::Transform, demand: &Demand) -> Result<Plan> {

@@ -148,7 +148,7 @@ fn spans_the_group(params: &WindowFunctionParams) -> bool {
 }
 
 /// All calls of a window share their partitioning and order.
-fn first_call(window: &df::Window) -> Result<&WindowFunction> {
+pub fn first_call(window: &df::Window) -> Result<&WindowFunction> {
     window.window_expr.first().map_or_else(|| not_impl_err!("a window without functions"), function_of)
 }
 

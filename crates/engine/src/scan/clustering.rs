@@ -61,10 +61,34 @@ impl Clustering {
         Some(Self { keys, buckets: buckets.count, order, version, description, vouched: table.flag(VOUCHED) })
     }
 
+    /// Whether equal keys are sure to be in one bucket.
+    pub fn follows_equality(&self) -> bool {
+        self.keys.iter().all(|(_, ty)| has_one_spelling(ty))
+    }
+
+    /// Whether equal keys have the same hash in both.
+    pub fn hashes_like(&self, other: &Self) -> bool {
+        self.version == other.version && self.keys.iter().map(|(_, ty)| ty).eq(other.keys.iter().map(|(_, ty)| ty))
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.keys, self.buckets, &self.order) == (&other.keys, other.buckets, &other.order)
+    }
+
+    /// The first sort key, if its equal values are sure to lie together.
+    pub fn dependable_order(&self, table: &Table) -> Option<(usize, bool)> {
+        self.order.first().copied().filter(|(position, _)| has_one_spelling(&table.storage.columns[*position].ty))
+    }
+
     /// The bucket of each row, given the columns of [`Self::keys`].
     pub fn assign(&self, keys: &[ArrayRef]) -> Vec<u32> {
         let hashes = hash::rows(keys.iter().zip(self.keys.iter().map(|(_, ty)| ty)), keys[0].len(), self.version);
         hashes.into_iter().map(|hash| hash::bucket(hash, self.buckets)).collect()
+    }
+
+    /// The same, given all the data columns.
+    pub fn assign_rows(&self, columns: &[ArrayRef]) -> Vec<u32> {
+        self.assign(&self.keys.iter().map(|(position, _)| columns[*position].clone()).collect::<Vec<_>>())
     }
 
     /// What a file's seal says.
@@ -81,8 +105,7 @@ impl Clustering {
     /// The buckets that can hold a row that passes the filters, if those name every key's values.
     pub(super) fn wanted_buckets(&self, source: &HiveTable, filters: &[Expr]) -> Option<Vec<u32>> {
         let values_of = |(position, ty): &(usize, HiveType)| {
-            // Equal values of these types may differ in their bits or padding, and so in their hashes.
-            if matches!(ty, HiveType::Float | HiveType::Double | HiveType::Char(_)) {
+            if !has_one_spelling(ty) {
                 return None;
             }
             let column = source.columns.iter().find(|column| column.role == ScanRole::Data(*position))?;
@@ -100,6 +123,11 @@ impl Clustering {
         });
         Some(self.assign(&columns.collect::<Option<Vec<_>>>()?))
     }
+}
+
+/// Equal values of the other types may differ in their bits or padding, and so in their hashes.
+fn has_one_spelling(ty: &HiveType) -> bool {
+    ty.is_primitive() && !matches!(ty, HiveType::Float | HiveType::Double | HiveType::Char(_))
 }
 
 /// The 3 of `000003_0_copy_1.gz`.

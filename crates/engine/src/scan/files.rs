@@ -1,6 +1,7 @@
 //! Which files a scan reads, and in what format.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryViewArray, RecordBatch, UInt32Array};
@@ -17,8 +18,8 @@ use skep_types::Field;
 use super::clustering::{Clustering, sample_buckets};
 use super::filters::{Scope, implied, passing};
 use super::partitions::{Partitions, prune};
-use crate::JobContext;
 use crate::acid::Contents;
+use crate::{JobContext, RunContext};
 
 /// A block sample takes whole blocks of this size, or whole files that are smaller.
 const SAMPLE_BLOCK: u64 = 32 << 20;
@@ -52,19 +53,39 @@ pub struct Layout {
     pub clustering: Option<Clustering>,
 }
 
+impl Layout {
+    pub fn new(table: &Table, storage: Storage, context: &RunContext) -> Result<Self> {
+        let (format, clustering) = (resolve_format(table, &storage, context)?, Clustering::of(table, &storage));
+        Ok(Self { stored: storage.fields().into(), storage, format, clustering })
+    }
+}
+
+#[derive(Clone)]
 pub struct SelectedFile {
     pub file: DataFile,
     pub layout: Arc<Layout>,
     /// A row of [`Selection::partitions`].
     pub partition: usize,
-    /// How many of its first bytes to read: all, but for a block sample.
-    pub bytes: u64,
+    /// All of it, but for a block sample or a task's share.
+    pub range: Range<u64>,
+}
+
+impl SelectedFile {
+    pub fn bytes(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    pub fn is_splittable(&self) -> bool {
+        self.layout.format.splittable(self.file.entry.location.as_str())
+    }
 }
 
 /// The files that are left after everything that is known before the job runs, in the order of their names.
 pub struct Selection {
     pub table: Arc<Table>,
     pub partitions: RecordBatch,
+    /// The same values as the catalog spells them.
+    pub(super) texts: Arc<[Vec<String>]>,
     pub files: Vec<SelectedFile>,
 }
 
@@ -72,7 +93,7 @@ impl Selection {
     pub fn new(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Result<Self> {
         let table = &source.table;
         context.snapshot.lock(table, context)?;
-        let Partitions { mut storage, values, .. } = prune(source, filters, context)?;
+        let Partitions { mut storage, values, texts } = prune(source, filters, context)?;
         let folders: Vec<_> = storage.iter_mut().map(|storage| std::mem::take(&mut storage.location)).collect();
         let listings = context.snapshot.files(table, &folders, context)?;
         let mut layouts: Vec<(Arc<Layout>, Option<Vec<u32>>)> = Vec::new();
@@ -80,12 +101,7 @@ impl Selection {
         for (partition, (storage, listed)) in storage.into_iter().zip(listings).enumerate() {
             let known = layouts.iter().rposition(|(known, ..)| known.storage == storage).unwrap_or(layouts.len());
             if known == layouts.len() {
-                let layout = Layout {
-                    storage: storage.clone(),
-                    format: resolve_format(table, &storage, context)?,
-                    stored: storage.fields().into(),
-                    clustering: Clustering::of(table, &storage),
-                };
+                let layout = Layout::new(table, storage.clone(), context)?;
                 let buckets = layout.clustering.as_ref().and_then(|it| it.wanted_buckets(source, filters));
                 layouts.push((Arc::new(layout), buckets));
             }
@@ -96,20 +112,29 @@ impl Selection {
             };
             let sampled = sample_buckets(&listed, table, &storage, source.sample);
             files.extend(sampled.filter(|file| file.entry.status.len > 0 && !in_other_bucket(file)).map(|file| {
-                SelectedFile { file: file.clone(), layout: layout.clone(), partition, bytes: file.entry.status.len }
+                SelectedFile { file: file.clone(), layout: layout.clone(), partition, range: 0..file.entry.status.len }
             }));
         }
         if let Some(version) = TableVersion::skipped_by(table) {
             files.retain(|selected| !selected.file.is_part_of(&version));
         }
-        let mut selection = Self { table: table.clone(), partitions: values, files };
+        let mut selection = Self { table: table.clone(), partitions: values, texts: texts.into(), files };
         selection.sample_blocks(source.sample, &context.settings);
         selection.filter_by_name(source, filters)?;
         Ok(selection)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.files.iter().map(|file| file.bytes).sum()
+        self.files.iter().map(SelectedFile::bytes).sum()
+    }
+
+    /// Puts each file, by its position, into one of `count` parts.
+    pub fn divide(&self, count: usize, part_of: impl Fn(usize) -> usize) -> Vec<Self> {
+        let mut parts = vec![Vec::new(); count];
+        self.files.iter().enumerate().for_each(|(position, file)| parts[part_of(position)].push(file.clone()));
+        let Self { table, partitions, texts, .. } = self;
+        let part = |files| Self { table: table.clone(), partitions: partitions.clone(), texts: texts.clone(), files };
+        parts.into_iter().map(part).collect()
     }
 
     /// For each file, the value of a column that is the same in all its rows.
@@ -131,9 +156,9 @@ impl Selection {
         let first = settings.int("hive.sample.seednumber").rem_euclid(self.files.len().max(1) as i64);
         self.files.rotate_left(first as usize);
         self.files.retain_mut(|file| {
-            file.bytes = file.bytes.min(wanted.div_ceil(SAMPLE_BLOCK).saturating_mul(SAMPLE_BLOCK));
-            wanted = wanted.saturating_sub(file.bytes);
-            file.bytes > 0
+            file.range.end = file.range.end.min(wanted.div_ceil(SAMPLE_BLOCK).saturating_mul(SAMPLE_BLOCK));
+            wanted = wanted.saturating_sub(file.bytes());
+            file.bytes() > 0
         });
     }
 
@@ -157,7 +182,7 @@ impl Selection {
 }
 
 /// The format of `storage`, which is the table's own or a partition's.
-pub fn resolve_format(table: &Table, storage: &Storage, context: &JobContext) -> Result<Format> {
+pub fn resolve_format(table: &Table, storage: &Storage, context: &RunContext) -> Result<Format> {
     let Storage { input_format, output_format, serde, .. } = storage;
     let mut properties = table.format_properties(storage);
     if Container::of(input_format) == Some(Container::Avro) {

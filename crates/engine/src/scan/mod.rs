@@ -11,8 +11,10 @@ mod operator;
 mod partitions;
 mod predicate;
 mod reader;
+mod share;
 mod snapshot;
 mod splits;
+mod summary;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -25,13 +27,16 @@ use skep_base::{Error, Result};
 pub use clustering::{Clustering, bucket_in_name};
 pub use files::{Selection, data_files, open_file, resolve_format};
 pub use operator::Progress;
+pub(crate) use share::Share;
 pub use snapshot::{Snapshot, publish};
+pub(crate) use summary::has_exact_bounds;
 
 use self::operator::Scan;
 use self::reader::Reader;
-use crate::JobContext;
 use crate::filter::KeyFilterSlot;
 use crate::operator::{Plan, node};
+use crate::planner::Sources;
+use crate::{JobContext, RunContext};
 
 /// What the operators above ask of a scan, besides what its `TableScan` says.
 pub struct ScanRequest {
@@ -39,6 +44,25 @@ pub struct ScanRequest {
     pub key_filters: Vec<KeyFilterSlot>,
     /// The rows go straight to the user, who expects one partition in the order of the files.
     pub in_file_order: bool,
+    /// Only the number of rows and the extremes of each column matter, so the rows get weights.
+    pub summarizes: bool,
+}
+
+/// A plan with the scan's `projected_schema`, in at most [`RunContext::threads`] partitions.
+pub(crate) fn plan(
+    scan: &TableScan,
+    selection: Arc<Selection>,
+    request: ScanRequest,
+    context: &RunContext,
+) -> Result<Plan> {
+    let (table, filters) = parts_of(scan)?;
+    let weighted = request.summarizes.then(|| summary::with_weights(scan.projected_schema.inner()));
+    let schema = weighted.clone().unwrap_or_else(|| scan.projected_schema.inner().clone());
+    let threads = context.partitions_for(selection.bytes());
+    let coalesce = scan.fetch.is_none() && (threads > 1 || !request.in_file_order);
+    let reader = Reader::new(table, scan, filters, request.key_filters, selection, context)?;
+    let operator = Scan::new(reader, threads, request.in_file_order, coalesce, context).summarizing(weighted);
+    Ok(node(operator, Vec::new(), schema, if request.in_file_order { 1 } else { threads }))
 }
 
 /// The scans of one job.
@@ -53,19 +77,8 @@ type SelectionKey = (Option<String>, Vec<Expr>);
 
 impl Scans {
     pub fn new(context: &JobContext) -> Self {
-        Self { context: context.clone(), selections: Mutex::default() }
-    }
-
-    /// A plan with the scan's `projected_schema`, in at most [`JobContext::threads`] partitions.
-    pub fn plan(&self, scan: &TableScan, request: ScanRequest) -> Result<Plan> {
-        let (table, filters) = parts_of(scan)?;
-        let selection = self.select(table, &filters)?;
-        let schema = scan.projected_schema.inner().clone();
-        let threads = self.context.partitions_for(selection.bytes());
-        let coalesce = scan.fetch.is_none() && (threads > 1 || !request.in_file_order);
-        let reader = Reader::new(table, scan, filters, request.key_filters, selection, &self.context)?;
-        let operator = Scan::new(reader, threads, request.in_file_order, coalesce, &self.context);
-        Ok(node(operator, Vec::new(), schema, if request.in_file_order { 1 } else { threads }))
+        let context = JobContext { run: context.detached(), submission: Arc::default(), ..context.clone() };
+        Self { context, selections: Mutex::default() }
     }
 
     /// The files of each scan that has been planned or estimated, in no order.
@@ -80,6 +93,22 @@ impl Scans {
     }
 }
 
+impl Sources for Scans {
+    fn files(&self, scan: &TableScan) -> Result<Arc<Selection>> {
+        let (table, filters) = parts_of(scan)?;
+        self.select(table, &filters)
+    }
+}
+
+/// What tells one mention of a table from the others: the name of its first column.
+pub(crate) fn mention(scan: &TableScan) -> Result<&str> {
+    Ok(&table_of(scan)?.columns[0].id)
+}
+
+pub(crate) fn table_of(scan: &TableScan) -> Result<&HiveTable> {
+    HiveTable::of(scan).ok_or_else(|| Error::execution(format_args!("{} is no table", scan.table_name)))
+}
+
 /// The values of the partitions that a scan's filters leave.
 pub fn chosen_partitions(scan: &TableScan, context: &JobContext) -> Result<Vec<Vec<String>>> {
     let (table, filters) = parts_of(scan)?;
@@ -88,8 +117,7 @@ pub fn chosen_partitions(scan: &TableScan, context: &JobContext) -> Result<Vec<V
 
 /// The table of a scan, and the conjuncts of its filters.
 fn parts_of(scan: &TableScan) -> Result<(&HiveTable, Vec<Expr>)> {
-    let table = HiveTable::of(scan).ok_or_else(|| Error::execution(format_args!("{} is no table", scan.table_name)))?;
-    Ok((table, scan.filters.iter().cloned().flat_map(conjuncts).collect()))
+    Ok((table_of(scan)?, scan.filters.iter().cloned().flat_map(conjuncts).collect()))
 }
 
 pub(crate) fn memoized<K: Eq + std::hash::Hash, V: Clone>(

@@ -5,6 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use arrow::array::Int64Array;
+use arrow::datatypes::SchemaRef;
 use datafusion::error::Result;
 use futures::StreamExt;
 use skep_formats::Predicate;
@@ -12,9 +14,10 @@ use tokio::sync::mpsc;
 
 use super::reader::Reader;
 use super::splits::{Split, Splits};
+use super::summary::weigh;
 use crate::batches::coalesce;
-use crate::operator::{Batches, Operator, Task, generate};
-use crate::{JobContext, to_datafusion};
+use crate::operator::{Batches, Operator, Output, Task, generate};
+use crate::{RunContext, to_datafusion};
 
 /// How many batches a thread may read ahead of a consumer that wants them in order.
 const READ_AHEAD: usize = 16;
@@ -27,6 +30,12 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// For work that is not counted in bytes.
+    pub(crate) fn set(&self, done: u64, planned: u64) {
+        self.planned.store(planned, Relaxed);
+        self.done.store(done, Relaxed);
+    }
+
     pub fn fraction(&self) -> Option<f64> {
         let planned = self.planned.load(Relaxed);
         (planned > 0).then(|| self.done.load(Relaxed) as f64 / planned as f64)
@@ -39,6 +48,8 @@ pub struct Scan {
     in_file_order: bool,
     /// Whether to gather small batches into full ones, which delays the first rows.
     coalesce: bool,
+    /// The output's columns, if its rows have weights.
+    weighted: Option<SchemaRef>,
     split_size: u64,
     progress: Arc<Progress>,
     work: OnceLock<skep_base::Result<Work>>,
@@ -51,11 +62,24 @@ struct Work {
 }
 
 impl Scan {
-    pub fn new(reader: Reader, threads: usize, in_file_order: bool, coalesce: bool, context: &JobContext) -> Self {
+    pub fn new(reader: Reader, threads: usize, in_file_order: bool, coalesce: bool, context: &RunContext) -> Self {
         let progress = context.progress.clone();
         progress.planned.fetch_add(reader.selection.bytes(), Relaxed);
         let split_size = context.settings.size("skep.split.size");
-        Self { reader: Arc::new(reader), threads, in_file_order, coalesce, split_size, progress, work: OnceLock::new() }
+        Self {
+            reader: Arc::new(reader),
+            threads,
+            in_file_order,
+            coalesce,
+            weighted: None,
+            split_size,
+            progress,
+            work: OnceLock::new(),
+        }
+    }
+
+    pub fn summarizing(self, weighted: Option<SchemaRef>) -> Self {
+        Self { weighted, ..self }
     }
 
     fn work(&self) -> Result<&Work> {
@@ -74,10 +98,7 @@ impl Scan {
             let work = self.work()?;
             while let Some(split) = next(work) {
                 let bytes = split.range.end - split.range.start;
-                let failed = |error| to_datafusion(self.reader.disclosed(error));
-                for batch in self.reader.open(split, work.predicate.as_ref()).map_err(failed)? {
-                    out.send(batch.map_err(failed)?).await;
-                }
+                self.send_split(split, work, &mut out).await?;
                 self.progress.done.fetch_add(bytes, Relaxed);
                 // A filter that drops every row must not keep the job from being cancelled.
                 tokio::task::yield_now().await;
@@ -85,6 +106,26 @@ impl Scan {
             Ok(())
         });
         if coalesces { coalesce(batches) } else { batches }
+    }
+
+    async fn send_split(&self, split: Split, work: &Work, out: &mut Output) -> Result<()> {
+        let failed = |error| to_datafusion(self.reader.disclosed(error));
+        if let Some(schema) = &self.weighted
+            && let Some((extremes, rows)) = self.reader.summary(&split).map_err(failed)?
+        {
+            if rows > 0 {
+                out.send(weigh(&extremes, vec![rows as i64, 0].into(), schema)?).await;
+            }
+            return Ok(());
+        }
+        for batch in self.reader.open(split, work.predicate.as_ref()).map_err(failed)? {
+            let mut batch = batch.map_err(failed)?;
+            if let Some(schema) = &self.weighted {
+                batch = weigh(&batch, Int64Array::from_value(1, batch.num_rows()), schema)?;
+            }
+            out.send(batch).await;
+        }
+        Ok(())
     }
 
     /// Reads several splits at a time, and gives their rows one split after the other.
@@ -118,7 +159,7 @@ impl Scan {
 
 impl Operator for Scan {
     fn name(&self) -> &'static str {
-        "Scan"
+        if self.weighted.is_some() { "ScanFooters" } else { "Scan" }
     }
 
     fn details(&self) -> String {

@@ -8,7 +8,7 @@ use arrow::datatypes::{Field, Schema};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::Expr;
 use skep_analyzer::plan::{HiveTable, ScanColumn, ScanRole};
-use skep_base::{Error, Result};
+use skep_base::{Error, Result, Settings};
 use skep_catalog::{DEFAULT_PARTITION, PartitionFilter, Storage};
 use skep_types::HiveType;
 use skep_types::cast::{CastOptions, cast};
@@ -29,19 +29,18 @@ pub struct Partitions {
 pub fn prune(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Result<Partitions> {
     let table = &source.table;
     let options = CastOptions::from_settings(&context.settings)?;
-    let columns: Vec<_> =
-        source.columns.iter().filter(|column| matches!(column.role, ScanRole::Partition(_))).collect();
+    let columns = partition_columns(source);
     let filters: Vec<_> =
         filters.iter().filter_map(|filter| implied(filter, &|part| source.is_partition_filter(part))).collect();
     if !table.is_partitioned() {
         // Filters that read no column are decided here alone.
-        let values = typed(&columns, &[Vec::new()], &options)?;
+        let values = typed(source, &[Vec::new()], &context.settings)?;
         let is_kept = passing(&filters, &values)?.value(0);
         let storage = Vec::from_iter(is_kept.then(|| table.storage.clone()));
         return Ok(Partitions { texts: vec![Vec::new(); storage.len()], storage, values });
     }
     let candidates = context.catalog.partition_values(table, &catalog_filter(&columns, &filters, &options)?)?;
-    let values = typed(&columns, &candidates, &options)?;
+    let values = typed(source, &candidates, &context.settings)?;
     let keep = passing(&filters, &values)?;
     let kept: Vec<_> =
         candidates.into_iter().zip(keep.values()).filter_map(|(row, keep)| keep.then_some(row)).collect();
@@ -56,8 +55,13 @@ pub fn prune(source: &HiveTable, filters: &[Expr], context: &JobContext) -> Resu
     })
 }
 
+fn partition_columns(source: &HiveTable) -> Vec<&ScanColumn> {
+    source.columns.iter().filter(|column| matches!(column.role, ScanRole::Partition(_))).collect()
+}
+
 /// As in Hive, the default partition of a STRING column shows its name, and that of any other type is NULL.
-fn typed(columns: &[&ScanColumn], partitions: &[Vec<String>], options: &CastOptions) -> Result<RecordBatch> {
+pub fn typed(source: &HiveTable, partitions: &[Vec<String>], settings: &Settings) -> Result<RecordBatch> {
+    let (columns, options) = (partition_columns(source), &CastOptions::from_settings(settings)?);
     let array = |(position, column): (usize, &&ScanColumn)| {
         let values = partitions.iter().map(|values| values.get(position));
         let values =

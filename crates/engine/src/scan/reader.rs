@@ -13,14 +13,16 @@ use datafusion::logical_expr::{Expr, TableScan};
 use skep_analyzer::plan::{CONCEALED, FETCH_DELETED_ROWS, HiveTable, ScanColumn, ScanRole, VirtualColumn, build};
 use skep_base::{Error, Result};
 use skep_formats::orc::events::RowIdentity;
-use skep_formats::{BATCH_ROWS, Batches, Predicate, ReadRequest, SortOrder, Wanted};
+use skep_formats::{BATCH_ROWS, Batches, InputFile, Predicate, ReadRequest, SortOrder, Wanted};
 
 use super::files::{SelectedFile, Selection, open_file};
 use super::filters::{Scope, Stage, select};
 use super::predicate;
 use super::splits::Split;
+use super::summary::extremes;
+use crate::batches::batch_of;
 use crate::filter::{KeyFilterSlot, RowFilter};
-use crate::{JobContext, expr, from_datafusion};
+use crate::{RunContext, expr, from_datafusion};
 
 /// Beyond this many files, a footer is not kept after its only split.
 const CACHED_FOOTERS: usize = 256;
@@ -29,7 +31,7 @@ const CACHED_FOOTERS: usize = 256;
 pub struct Reader {
     table: HiveTable,
     pub selection: Arc<Selection>,
-    context: JobContext,
+    context: RunContext,
     /// What all splits have in common.
     request: ReadRequest,
     /// The data columns of the request.
@@ -53,7 +55,7 @@ impl Reader {
         filters: Vec<Expr>,
         key_filters: Vec<KeyFilterSlot>,
         selection: Arc<Selection>,
-        context: &JobContext,
+        context: &RunContext,
     ) -> Result<Self> {
         let in_scope = |scope| filters.iter().filter(move |filter| Scope::of(filter, table) == scope);
         let projected: Vec<_> = scan.projected_schema.fields().iter().map(|field| field.name().clone()).collect();
@@ -97,7 +99,7 @@ impl Reader {
         Ok(Self {
             table: table.clone(),
             selection,
-            context: context.clone(),
+            context: context.detached(),
             data: Schema::new(schema.fields()[..request.columns.len()].to_vec()),
             request,
             partition_columns: partition_columns.collect(),
@@ -135,17 +137,11 @@ impl Reader {
     }
 
     pub fn open(self: &Arc<Self>, split: Split, predicate: Option<&Predicate>) -> Result<Batches> {
-        let selected @ SelectedFile { file, layout, partition, .. } = &self.selection.files[split.file];
-        let value = |column: &usize| ScalarValue::try_from_array(self.selection.partitions.column(*column), *partition);
-        let constants: Vec<_> =
-            self.partition_columns.iter().map(value).collect::<Result<_, _>>().map_err(from_datafusion)?;
+        let selected @ SelectedFile { layout, .. } = &self.selection.files[split.file];
+        let (input, constants) = (self.input(&split)?, self.partition_values(selected)?);
         let mut stages: Vec<_> = self.stages.iter().collect();
         stages.sort_by_cached_key(|stage| stage.rank());
 
-        let mut input = open_file(&self.context.file_systems, &file.entry)?;
-        if split.range != (0..file.entry.status.len) || self.selection.files.len() <= CACHED_FOOTERS {
-            input.footer = file.footer.clone();
-        }
         let request = ReadRequest {
             range: split.range,
             stored: layout.stored.clone(),
@@ -156,8 +152,42 @@ impl Reader {
             ..self.request.clone()
         };
         let reader = Arc::clone(self);
-        let mut constants: Vec<_> = constants.into_iter().map(|value| Constant { value, repeated: None }).collect();
+        let mut constants: Vec<_> = constants.into_iter().map(Constant::new).collect();
         Ok(Box::new(layout.format.open(&input, request)?.map(move |read| reader.complete(&read?, &mut constants))))
+    }
+
+    /// If the footer can stand for the whole file: a row with the least values, one with the greatest, and how many rows
+    /// the file has. Only its first split counts them.
+    pub fn summary(&self, split: &Split) -> Result<Option<(RecordBatch, u64)>> {
+        let selected @ SelectedFile { file, layout, .. } = &self.selection.files[split.file];
+        if selected.bytes() < file.entry.status.len || self.identity(selected)?.is_some() {
+            return Ok(None);
+        }
+        let request = ReadRequest { stored: layout.stored.clone(), ..self.request.clone() };
+        let Some(statistics) = layout.format.statistics(&self.input(split)?, &request)? else { return Ok(None) };
+        let read: Vec<_> = self.output.iter().copied().filter(|column| *column < self.in_file()).collect();
+        let bounds =
+            read.iter().map(|column| extremes(&statistics.columns[*column], self.data.field(*column).data_type()));
+        let Some(bounds) = bounds.collect() else { return Ok(None) };
+        let schema = Arc::new(self.data.project(&read).map_err(Error::execution)?);
+        let mut constants: Vec<_> = self.partition_values(selected)?.into_iter().map(Constant::new).collect();
+        let rows = self.complete(&batch_of(&schema, bounds, 2).map_err(from_datafusion)?, &mut constants)?;
+        Ok(Some((rows, if split.range.start == 0 { statistics.rows } else { 0 })))
+    }
+
+    fn input(&self, split: &Split) -> Result<InputFile> {
+        let file = &self.selection.files[split.file].file;
+        let mut input = open_file(&self.context.file_systems, &file.entry)?;
+        if split.range != (0..file.entry.status.len) || self.selection.files.len() <= CACHED_FOOTERS {
+            input.footer = file.footer.clone();
+        }
+        Ok(input)
+    }
+
+    fn partition_values(&self, selected: &SelectedFile) -> Result<Vec<ScalarValue>> {
+        let value =
+            |column: &usize| ScalarValue::try_from_array(self.selection.partitions.column(*column), selected.partition);
+        self.partition_columns.iter().map(value).collect::<Result<_, _>>().map_err(from_datafusion)
     }
 
     pub fn disclosed(&self, error: Error) -> Error {
@@ -250,6 +280,10 @@ struct Constant {
 }
 
 impl Constant {
+    fn new(value: ScalarValue) -> Self {
+        Self { value, repeated: None }
+    }
+
     fn array(&mut self, rows: usize) -> Result<ArrayRef> {
         match &self.repeated {
             Some(repeated) if repeated.len() >= rows => Ok(repeated.slice(0, rows)),

@@ -23,7 +23,7 @@ pub struct Splits(Mutex<Box<dyn Iterator<Item = Split> + Send>>);
 impl Splits {
     /// Cuts the `wanted` files into pieces of `size` bytes, or of a size that suits `threads` if that is 0.
     pub fn new(selection: &Selection, wanted: Vec<usize>, threads: usize, size: u64) -> Self {
-        let total: u64 = wanted.iter().map(|file| selection.files[*file].bytes).sum();
+        let total: u64 = wanted.iter().map(|file| selection.files[*file].bytes()).sum();
         let size = match size {
             0 if threads == 1 => u64::MAX,
             0 => (total / (threads as u64 * SPLITS_PER_THREAD)).clamp(SMALLEST, LARGEST),
@@ -31,12 +31,15 @@ impl Splits {
         };
         let cut = |file: usize| {
             let selected = &selection.files[file];
-            let splittable = selected.layout.format.splittable(selected.file.entry.location.as_str());
-            (file, selected.bytes, if splittable { size.min(selected.bytes) } else { selected.bytes })
+            (
+                file,
+                selected.range.clone(),
+                if selected.is_splittable() { size.min(selected.bytes()) } else { selected.bytes() },
+            )
         };
         let files: Vec<_> = wanted.into_iter().map(cut).collect();
-        let splits = files.into_iter().flat_map(|(file, bytes, size)| {
-            (0..bytes).step_by(size as usize).map(move |start| Split { file, range: start..bytes.min(start + size) })
+        let splits = files.into_iter().flat_map(|(file, Range { start, end }, size)| {
+            (start..end).step_by(size as usize).map(move |start| Split { file, range: start..end.min(start + size) })
         });
         Self(Mutex::new(Box::new(splits)))
     }

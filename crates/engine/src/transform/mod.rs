@@ -24,7 +24,7 @@ use tokio::sync::mpsc;
 use workspace::Workspace;
 
 use crate::operator::{Batches, Operator, Output, Task, generate};
-use crate::{JobContext, to_datafusion};
+use crate::{RunContext, to_datafusion};
 
 const CANNOT_START: Code = Code::new(20000, "Unable to initialize custom script.");
 const BROKEN_PIPE: Code = Code::new(
@@ -47,7 +47,7 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    pub fn new(context: &JobContext) -> Self {
+    pub fn new(context: &RunContext) -> Self {
         let workspace = Arc::new(Workspace::new(context.resources.clone()));
         Self { settings: context.settings.clone(), workspace, count: AtomicUsize::new(0) }
     }

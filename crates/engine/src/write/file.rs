@@ -9,19 +9,35 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use arrow::datatypes::SchemaRef;
 use skep_base::{Error, Result, Settings};
-use skep_formats::Writer;
 use skep_formats::orc::events::{MAX_BUCKET, RowId};
+use skep_formats::{Format, Writer};
 use skep_storage::{FileSystems, Location, WriteFile};
+use skep_types::Field;
 
-use super::targets::lock;
 use super::{WriteSpec, Written};
-use crate::JobContext;
 use crate::operator::BATCH_ROWS;
+use crate::scan::{Clustering, resolve_format};
+use crate::{RunContext, lock};
 
 const SINK_BUFFER: usize = 64 << 10;
 
+/// The numbers that a writer may give its files, so that they differ from those of the other tasks.
+#[derive(Clone, Copy)]
+pub struct Numbering {
+    pub first: u32,
+    pub step: u32,
+}
+
+impl Numbering {
+    pub const ALL: Self = Self { first: 0, step: 1 };
+}
+
 pub struct Files {
     pub spec: WriteSpec,
+    pub format: Format,
+    pub columns: Vec<Field>,
+    pub clustering: Option<Clustering>,
+    numbering: Numbering,
     pub schema: SchemaRef,
     pub settings: Settings,
     file_systems: Arc<FileSystems>,
@@ -54,15 +70,20 @@ pub struct Sink {
 }
 
 impl Files {
-    pub fn new(spec: WriteSpec, context: &JobContext) -> Self {
-        Self {
-            schema: skep_types::layout::schema(&spec.columns),
+    pub fn new(spec: WriteSpec, numbering: Numbering, context: &RunContext) -> Result<Self> {
+        let columns = spec.layout.fields();
+        Ok(Self {
+            schema: skep_types::layout::schema(&columns),
+            format: resolve_format(&spec.table, &spec.layout, context)?,
+            columns,
+            clustering: spec.clustering(),
+            numbering,
             spec,
             settings: context.settings.clone(),
             file_systems: context.file_systems.clone(),
             full_size: context.settings.size("skep.write.file.size"),
             closed: false.into(),
-        }
+        })
     }
 
     pub fn close(&self) {
@@ -72,7 +93,7 @@ impl Files {
     pub fn folder(&self, number: usize) -> Folder {
         Folder {
             location: self.spec.staging.join(&number.to_string()),
-            next_number: 0.into(),
+            next_number: self.numbering.first.into(),
             written: Mutex::default(),
         }
     }
@@ -82,8 +103,8 @@ impl Files {
         if *closed {
             return Err(Error::execution("the statement was cancelled"));
         }
-        let number = bucket.unwrap_or_else(|| folder.next_number.fetch_add(1, Relaxed));
-        let WriteSpec { format, columns, events, .. } = &self.spec;
+        let number = bucket.unwrap_or_else(|| folder.next_number.fetch_add(self.numbering.step, Relaxed));
+        let Self { format, columns, spec: WriteSpec { events, .. }, .. } = self;
         let location = folder.location.join(&match events {
             None => format!("{number:06}_0{}", format.extension()),
             Some(_) if number <= MAX_BUCKET => format!("bucket_{number:05}"),
@@ -127,13 +148,10 @@ impl Files {
     pub fn finish(&self, OpenFile { location, folder, bucket, writer, sink, rows }: OpenFile) -> Result<()> {
         writer.finish().and_then(|()| sink.close()).map_err(|error| unwritable(&location, error))?;
         let bytes = sink.bytes.load(Relaxed);
-        if let Some((clustering, bucket)) = self.spec.clustering.as_ref().zip(bucket) {
+        if let Some((clustering, bucket)) = self.clustering.as_ref().zip(bucket) {
             self.file_systems.seal(&location, bytes, &clustering.claim(bucket))?;
         }
-        let mut written = lock(&folder.written);
-        written.files.push(location);
-        written.rows += rows;
-        written.bytes += bytes;
+        folder.add(vec![location], rows, bytes);
         Ok(())
     }
 }
@@ -153,9 +171,16 @@ fn unwritable(file: &Location, error: Error) -> Error {
 }
 
 impl Folder {
+    pub fn add(&self, files: Vec<Location>, rows: u64, bytes: u64) {
+        let mut written = lock(&self.written);
+        written.files.extend(files);
+        written.rows += rows;
+        written.bytes += bytes;
+    }
+
     pub fn written(&self, values: Vec<String>) -> Written {
         let mut written = Written { values, ..lock(&self.written).clone() };
-        written.files.sort();
+        written.files.sort_by(|a, b| a.name().cmp(b.name()));
         written
     }
 }

@@ -14,35 +14,55 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::{LogicalPlan, SortExpr};
 use futures::TryStreamExt;
-use skep_analyzer::plan::{Distribute, build, extension};
+use serde::{Deserialize, Serialize};
+use skep_analyzer::plan::build;
 use skep_base::Result;
-use skep_formats::Format;
+use skep_catalog::{Storage, Table};
 use skep_storage::Location;
 use skep_storage::acid::Directory;
 use skep_types::Field;
 
-pub(crate) use self::file::Sink;
-use self::operator::Write;
-use self::targets::Targets;
-use crate::operator::node;
+pub(crate) use self::file::{Numbering, Sink};
+pub(crate) use self::operator::{Role, Write, manifest_schema};
+pub(crate) use self::targets::Targets;
+use crate::planner::Sequence;
+use crate::remote::Goal;
 use crate::scan::Clustering;
 use crate::{Engine, Job, JobContext};
 
-/// How to store rows that have the `columns` and then the `dynamic` ones.
-#[derive(Clone)]
+/// How to store rows that have the columns of `layout` and then the `dynamic` ones.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct WriteSpec {
     pub staging: Location,
-    pub format: Format,
-    pub columns: Vec<Field>,
+    pub table: Arc<Table>,
+    /// The table's own, or that of the partition whose files the new ones join.
+    pub layout: Storage,
     /// The partition columns whose values come from the rows.
     pub dynamic: Vec<Field>,
-    pub clustering: Option<Clustering>,
     /// If the rows get ids, the base or delta that they are for.
     pub events: Option<Directory>,
+    /// The files belong on this machine, wherever the query runs.
+    pub is_local: bool,
+}
+
+impl WriteSpec {
+    pub(crate) fn clustering(&self) -> Option<Clustering> {
+        Clustering::of(&self.table, &self.layout)
+    }
+
+    /// The rows in the order that the table declares.
+    pub(crate) fn sorted(&self, plan: LogicalPlan) -> LogicalPlan {
+        let ids: Vec<_> = build::ids(&plan).collect();
+        // Hive's sorted tables have NULL as their lowest value, whatever ORDER BY does.
+        let key =
+            |(position, ascending): (usize, bool)| SortExpr::new(build::column(ids[position]), ascending, ascending);
+        let order = self.clustering().into_iter().flat_map(|clustering| clustering.order).map(key).collect();
+        build::sort(plan, order, None)
+    }
 }
 
 /// The files of one partition, or of a table or directory that has none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Written {
     /// The values of the dynamic partition columns.
     pub values: Vec<String>,
@@ -59,18 +79,17 @@ pub struct WriteJob {
 
 impl Engine {
     pub fn prepare_write(&self, plan: LogicalPlan, spec: WriteSpec, context: &JobContext) -> Result<WriteJob> {
-        let keeps_threads_apart = spec.clustering.is_none() && is_distributed(&plan);
-        let ids: Vec<_> = build::ids(&plan).collect();
-        // Hive's sorted tables have NULL as their lowest value, whatever ORDER BY does.
-        let key =
-            |&(position, ascending): &(usize, bool)| SortExpr::new(build::column(ids[position]), ascending, ascending);
-        let order = spec.clustering.iter().flat_map(|clustering| &clustering.order).map(key).collect();
-        let targets = Arc::new(Targets::new(spec, context));
-        let write = Write { targets: targets.clone(), keeps_threads_apart, threads: context.threads() };
-        let job = self.prepare_into(build::sort(plan, order, None), context, |input| {
-            Ok(node(write, vec![input], Arc::new(arrow::datatypes::Schema::empty()), 1))
-        })?;
-        Ok(WriteJob { job, targets })
+        let targets = Arc::new(Targets::new(spec.clone(), Numbering::ALL, context)?);
+        let mut optimized = self.optimize(plan, context)?;
+        optimized.logical =
+            if optimized.cluster.is_some() { optimized.logical } else { spec.sorted(optimized.logical) };
+        let (goal, role) = match optimized.cluster {
+            None => (Goal::Rows(Sequence::Partitions), Role::Whole),
+            Some(_) if spec.is_local => (Goal::Rows(Sequence::Sorted), Role::Whole),
+            Some(_) => (Goal::Files(Box::new(spec)), Role::Collector),
+        };
+        let write = Write::new(Arc::clone(&targets), role, &optimized.logical, context);
+        Ok(WriteJob { job: self.job(optimized, goal, context, |input| Ok(write.above(input)))?, targets })
     }
 }
 
@@ -85,14 +104,5 @@ impl WriteJob {
 impl Drop for WriteJob {
     fn drop(&mut self) {
         self.targets.files.close();
-    }
-}
-
-/// Whether DISTRIBUTE BY or SORT BY has arranged the rows, so that each thread's must stay a file of their own.
-fn is_distributed(plan: &LogicalPlan) -> bool {
-    match plan {
-        LogicalPlan::Projection(node) => is_distributed(&node.input),
-        LogicalPlan::Filter(node) => is_distributed(&node.input),
-        plan => extension::<Distribute>(plan).is_some(),
     }
 }

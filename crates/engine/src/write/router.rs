@@ -39,7 +39,7 @@ impl Router {
     pub fn new(targets: Arc<Targets>, lane: usize, threads: usize, task: &Task) -> Result<Self> {
         let (spec, memory) = (&targets.files.spec, task.memory());
         let types = spec.dynamic.iter().map(|field| field.ty.arrow());
-        let types = types.chain(spec.clustering.as_ref().map(|_| DataType::UInt32));
+        let types = types.chain(targets.files.clustering.as_ref().map(|_| DataType::UInt32));
         Ok(Self {
             keys: RowConverter::new(types.map(SortField::new).collect()).map_err(Error::execution)?,
             targets,
@@ -60,11 +60,9 @@ impl Router {
             return Ok(());
         }
         let files = &self.targets.files;
-        let (data, dynamic) = batch.columns().split_at(files.spec.columns.len());
+        let (data, dynamic) = batch.columns().split_at(files.columns.len());
         let rows = RecordBatch::try_new(files.schema.clone(), data.to_vec()).map_err(Error::execution)?;
-        let buckets = files.spec.clustering.as_ref().map(|clustering| {
-            clustering.assign(&clustering.keys.iter().map(|(position, _)| data[*position].clone()).collect::<Vec<_>>())
-        });
+        let buckets = files.clustering.as_ref().map(|clustering| clustering.assign_rows(data));
         if dynamic.is_empty() && buckets.is_none() {
             let target = self.targets.target(Vec::new(), None, self.lane)?;
             self.targets.add(&target, bytes_of(&rows), rows)?;

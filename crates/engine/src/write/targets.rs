@@ -1,19 +1,20 @@
 //! The partitions and buckets that rows go to, shared by all threads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use skep_base::{Code, Error, Result};
+use skep_storage::acid::bucket_in_name;
 
-use super::file::{Files, Folder, OpenFile};
+use super::file::{Files, Folder, Numbering, OpenFile};
 use super::{WriteSpec, Written};
 use crate::batches::compact;
 use crate::memory::{Chunk, Spool};
-use crate::{JobContext, from_datafusion};
+use crate::{RunContext, from_datafusion, lock};
 
 const TOO_MANY_PARTITIONS: Code =
     Code::new(20004, "Fatal error occurred when node tried to create too many dynamic partitions.");
@@ -72,17 +73,17 @@ pub struct Rest {
 }
 
 impl Targets {
-    pub fn new(spec: WriteSpec, context: &JobContext) -> Self {
+    pub fn new(spec: WriteSpec, numbering: Numbering, context: &RunContext) -> Result<Self> {
         let count = |key| usize::try_from(context.settings.int(key)).unwrap_or_default();
-        Self {
-            files: Files::new(spec, context),
+        Ok(Self {
+            files: Files::new(spec, numbering, context)?,
             partitions: Mutex::default(),
             max_partitions: count("hive.exec.max.dynamic.partitions"),
             free_files: count("skep.write.open.files").into(),
             waiting_bytes: 0.into(),
             buffered_bytes: 0.into(),
             most_buffered: context.threads().max(4) * BUFFERED_BYTES_PER_THREAD,
-        }
+        })
     }
 
     pub fn target(&self, values: Vec<String>, bucket: Option<u32>, lane: usize) -> Result<Arc<Target>> {
@@ -178,15 +179,27 @@ impl Targets {
         lock(&self.partitions).values().flat_map(|partition| partition.targets.values().cloned()).collect()
     }
 
+    /// Counts another process's files among those that have been written.
+    pub fn adopt(&self, Written { values, files, rows, bytes }: Written) -> Result<()> {
+        self.target(values, None, 0)?.folder.add(files, rows, bytes);
+        Ok(())
+    }
+
+    /// Hive finds a bucket by counting files, so an empty bucket has a file too, except among events.
+    pub fn add_empty_buckets(&self) {
+        let Some(clustering) = self.files.clustering.as_ref().filter(|_| self.files.spec.events.is_none()) else {
+            return;
+        };
+        for partition in lock(&self.partitions).values_mut() {
+            let files = partition.folder.written(Vec::new()).files;
+            let written: HashSet<_> = files.iter().filter_map(|file| bucket_in_name(file.name())).collect();
+            let missing = (0..clustering.buckets).filter(|bucket| !written.contains(bucket));
+            missing.for_each(|bucket| drop(partition.target(Some(bucket), 0)));
+        }
+    }
+
     /// Takes the work that is left, once the input has ended.
     pub fn remaining(&self) -> Vec<Rest> {
-        // Hive finds a bucket by counting files, so an empty bucket has a file too, except among events.
-        let spec = &self.files.spec;
-        let buckets =
-            spec.clustering.as_ref().filter(|_| spec.events.is_none()).map_or(0, |clustering| clustering.buckets);
-        for partition in lock(&self.partitions).values_mut() {
-            (0..buckets).for_each(|bucket| drop(partition.target(Some(bucket), 0)));
-        }
         let mut remaining = Vec::new();
         for target in self.all() {
             let State { spooled, waiting, mut idle_files, .. } = std::mem::take(&mut *lock(&target.state));
@@ -223,8 +236,4 @@ impl Partition {
         let new = || Arc::new(Target { folder: self.folder.clone(), bucket, state: Mutex::default() });
         self.targets.entry((bucket, lane)).or_insert_with(new).clone()
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -49,6 +49,8 @@ pub struct Estimate {
 struct Origin {
     values: ColumnEstimate,
     table_rows: f64,
+    /// The share of its values that the filters on it alone have left.
+    kept: f64,
 }
 
 impl Origin {
@@ -60,7 +62,7 @@ impl Origin {
 impl Estimate {
     /// A computed value is taken to vary as much as the most varied column in it.
     fn origin(&self, expr: &Expr) -> Origin {
-        let unknown = Origin { values: ColumnEstimate::default(), table_rows: self.rows };
+        let unknown = Origin { values: ColumnEstimate::default(), table_rows: self.rows, kept: 1.0 };
         match expr {
             Expr::Column(column) => self.columns.get(&column.name).copied().unwrap_or(unknown),
             Expr::Cast(cast) => self.origin(&cast.expr),
@@ -78,8 +80,24 @@ impl Estimate {
     }
 
     fn filtered<'e>(mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> Self {
-        self.rows = (self.rows * selectivity(&conditions.into_iter().collect::<Vec<_>>(), &self)).max(1.0);
+        let (conditions, mut by_column) = (Vec::from_iter(conditions), HashMap::<_, Vec<_>>::new());
+        for condition in &conditions {
+            if let [column] = Vec::from_iter(condition.column_refs())[..] {
+                by_column.entry(&column.name).or_default().push(*condition);
+            }
+        }
+        for (id, own) in by_column {
+            let share = selectivity(&own, &self);
+            self.columns.entry(id.clone()).and_modify(|origin| origin.kept *= share);
+        }
+        self.rows = (self.rows * selectivity(&conditions, &self)).max(1.0);
         self
+    }
+
+    /// How many different values the keys have together.
+    pub fn groups(&self, keys: &[Expr]) -> f64 {
+        let values = keys.iter().map(|key| self.origin(key)).map(|origin| (origin.distinct() * origin.kept).max(1.0));
+        values.product::<f64>().min(self.rows).max(1.0)
     }
 
     fn projected(&self, outputs: &[Expr]) -> Self {
@@ -89,7 +107,7 @@ impl Estimate {
 
     fn grouped(&self, keys: &[Expr]) -> Self {
         let mut groups = self.projected(keys);
-        groups.rows = keys.iter().map(|key| self.origin(key).distinct()).product::<f64>().min(self.rows).max(1.0);
+        groups.rows = self.groups(keys);
         for origin in groups.columns.values_mut() {
             origin.table_rows = origin.table_rows.min(origin.distinct().max(groups.rows));
         }
@@ -164,7 +182,7 @@ impl<'e> Estimator<'e> {
             let discrete = column.ty.is_integer() || column.ty == skep_types::HiveType::Date;
             let range = values.min.zip(values.max).filter(|_| discrete).map(|(min, max)| max - min + 1.0);
             values.distinct = values.distinct.or(range).map(|distinct| distinct.min(rows));
-            columns.insert(column.id.clone(), Origin { values, table_rows: rows });
+            columns.insert(column.id.clone(), Origin { values, table_rows: rows, kept: 1.0 });
         }
         Ok(Estimate { rows, columns }.filtered(scan.filters.iter().filter(|filter| !table.is_partition_filter(filter))))
     }

@@ -1,11 +1,12 @@
 //! The export of a table whose files hold what the user may not see. Its rows are read as a query reads them.
 
+use std::sync::Arc;
+
 use datafusion::logical_expr::Expr;
 use skep_analyzer::plan::build;
 use skep_base::Result;
 use skep_catalog::{Column, DEFAULT_PARTITION, Table};
 use skep_engine::JobContext;
-use skep_engine::scan::{Clustering, resolve_format};
 use skep_engine::write::{WriteSpec, Written};
 use skep_functions::Typed;
 use skep_storage::Location;
@@ -32,11 +33,11 @@ pub async fn stage_rows(
     let plan = build::filter(rows.clone(), conditions.collect::<Result<_>>()?)?;
     let spec = WriteSpec {
         staging,
-        format: resolve_format(&table, &table.storage, context)?,
-        columns: table.storage.fields(),
+        table: Arc::new(Table::clone(&table)),
+        layout: table.storage.clone(),
         dynamic: table.partition_columns.iter().map(Column::field).collect(),
-        clustering: Clustering::of(&table, &table.storage),
         events: None,
+        is_local: false,
     };
     let mut manifest = cx.session.engine()?.prepare_write(plan, spec, context)?.run().await?;
     manifest.extend((manifest.is_empty() && !table.is_partitioned()).then(Written::default));

@@ -1,0 +1,103 @@
+"""The suites that run on a scheduler and executors, all on this machine."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from . import data
+from .engines import DuckDB, Skep, Spark
+from .options import Options
+from .report import Contestants, Report
+
+
+@contextmanager
+def running(options: Options, executors: int) -> Iterator[dict[str, object]]:
+    """Gives the settings that send every job to a new cluster. Each executor is held to one core of its own."""
+    with ExitStack() as stack:
+        home = stack.enter_context(tempfile.TemporaryDirectory(prefix="cluster-", dir=options.folder))
+
+        def start(*arguments: str, core: int | None = None) -> str:
+            pinned = [] if core is None else ["taskset", "--cpu-list", str(core)]
+            environment = os.environ | {"SKEP_HOME": home, "TZ": "UTC"}
+            command = [*pinned, str(options.skep), *arguments]
+            process = stack.enter_context(subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True))
+            stack.callback(process.terminate)
+            return process.stderr.readline() if process.stderr else ""
+
+        address = start("scheduler", "--port=0").split()[-1]
+        for core in sorted(os.sched_getaffinity(0))[:executors]:
+            start("executor", f"--scheduler={address}", "--cores=1", core=core)
+        yield {"skep.cluster": address, "skep.cluster.certificates": f"{home}/cluster", "skep.cluster.force": "true"}
+
+
+def tpch(options: Options, report: Report) -> None:
+    """TPC-H over Parquet on two one-core executors, against one, and against no cluster"""
+    tables = data.tables(options.folder, "tpch", options.scale, "parquet")
+    with running(options, 2) as two, running(options, 1) as one:
+        engines = {
+            "skep": Skep(options, tables, two).run,
+            "1 executor": Skep(options, tables, one).run,
+            "no cluster": Skep(options, tables).run,
+            "DuckDB": DuckDB(tables).run,
+        } | ({"Spark": Spark(options, tables).run} if options.spark else {})
+        work: dict[str, Contestants] = {
+            name: {engine: partial(run, query) for engine, run in engines.items()}
+            for name, query in options.chosen(data.queries("tpch")).items()
+        }
+        report.compare(f"TPC-H on two executors, scale {options.scale:g}", options.repeats, work)
+
+
+def tpcds(options: Options, report: Report) -> None:
+    """TPC-DS over Parquet on two one-core executors"""
+    tables = data.tables(options.folder, "tpcds", options.scale, "parquet")
+    with running(options, 2) as settings:
+        skep, duck = Skep(options, tables, settings), DuckDB(tables)
+        work: dict[str, Contestants] = {
+            name: {skep.name: partial(skep.run, query), duck.name: partial(duck.run, query)}
+            for name, query in options.chosen(data.queries("tpcds")).items()
+        }
+        report.compare(f"TPC-DS on two executors, scale {options.scale:g}", options.repeats, work)
+
+
+def shuffles(options: Options, report: Report) -> None:
+    """the stages of TPC-H on two executors, and the bytes that they write for each other"""
+    tables = data.tables(options.folder, "tpch", options.scale, "parquet")
+    units = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}
+    print(f"\nTPC-H, scale {options.scale:g}: stages, and megabytes hashed and broadcast or gathered")
+    with running(options, 2) as settings:
+        skep = Skep(options, tables, settings)
+        for name, query in options.chosen(data.queries("tpch")).items():
+            stages = [row[0] for row in skep.run(f"EXPLAIN ANALYZE {query}").rows if row[0].startswith("Stage ")]
+            written = {True: 0.0, False: 0.0}
+            for stage in stages:
+                number, unit = stage.rstrip(")").split("written=")[1].split()
+                written["partition(s)" in stage] += float(number) * units[unit] / 1e6
+            report.line(name, f"{len(stages):4}{written[True]:10.1f}{written[False]:10.1f}")
+
+
+def many_files(options: Options, report: Report) -> None:
+    """a scan of a million files on two executors"""
+    count, per_folder = int(1_000_000 * options.scale), 10_000
+    folder = options.folder / f"files-{count}"
+    if not folder.exists():
+        draft = Path(f"{folder}.draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        for number in range(count):
+            part = draft / str(number // per_folder)
+            if number % per_folder == 0:
+                part.mkdir(parents=True)
+                (part / "first").write_text("1\n")
+            else:
+                os.link(part / "first", part / f"{number:08}")
+        draft.rename(folder)
+    report.heading(f"{count:,} files")
+    with running(options, 2) as settings:
+        script = f"CREATE EXTERNAL TABLE t (n INT) LOCATION '{folder}'; SELECT sum(n) FROM t"
+        run = Skep(options, [], settings).execute(script)
+    report.check("many files", run.rows, [[str(count)]])
+    report.line("scan", f"{run.seconds:.1f}; the driver's peak is {run.peak / 1e6:.0f} MB")
