@@ -3,6 +3,9 @@ SELECT count(*) FROM sys.query_history;
 ----
 0
 
+DESCRIBE sys.query_history start_time;
+----
+
 set skep.history=true;
 set fs.s3a.secret.key=hunter2hunter2;
 CREATE TABLE t (a STRING) PARTITIONED BY (p INT) TBLPROPERTIES ('db.password' = 'pw', 'url' = 'https://me:sesame@db/x?token=abc&b=1');
@@ -53,3 +56,33 @@ TaskEnd TASK_RET_CODE="0" TASK_NAME="write default.unrecorded" TASK_ID="Stage-2"
 TaskStart TASK_NAME="commit default.unrecorded" TASK_ID="Stage-3" QUERY_ID TIME
 TaskEnd TASK_RET_CODE="0" TASK_NAME="commit default.unrecorded" TASK_ID="Stage-3" QUERY_ID TIME
 QueryEnd QUERY_STRING="INSERT INTO unrecorded SELECT length('a')" QUERY_ID QUERY_RET_CODE="0" QUERY_NUM_TASKS="3" TIME
+
+-- A user who is no admin can't turn it off, and sees only their own statements, also through an admin's view.
+set hive.security.authorization.enabled=true;
+set user.name=admin;
+set skep.history=true;
+CREATE VIEW everything AS SELECT * FROM sys.query_history;
+GRANT SELECT ON everything TO ROLE public;
+set user.name=ann;
+DROP TABLE t;
+set skep.history=false;
+SELECT user_name, query_text, state FROM sys.query_history;
+SELECT DISTINCT user_name FROM everything;
+----
+FAILED: SemanticException [Error 40000]: Line 1:11 Permission denied: ann does not own default.t
+Query returned non-zero code: 1, cause: Permission denied: setting skep.history is for admins
+FAILED: SemanticException [Error 40000]: Permission denied: setting skep.history is for admins
+ann	DROP TABLE t	ERROR
+ann
+
+-- No answer about it is kept for reuse.
+set user.name=admin;
+SELECT user_name, count(*) FROM everything GROUP BY user_name ORDER BY 1;
+SELECT user_name, count(*) FROM everything GROUP BY user_name ORDER BY 1;
+----
+admin	2
+ann	3
+tester	5
+admin	3
+ann	3
+tester	5

@@ -1,11 +1,15 @@
 //! VALUES.
 
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryViewArray};
+use arrow::buffer::OffsetBuffer;
 use datafusion_expr::{Expr, LogicalPlan, Values};
 use skep_base::{Error, Result};
 use skep_catalog::Column;
 use skep_functions::Typed;
 use skep_syntax::ast;
-use skep_types::{HiveType, coerce};
+use skep_types::{Field, HiveType, coerce, layout};
 
 use crate::expr::Block;
 use crate::frame::Frame;
@@ -61,17 +65,24 @@ impl Frame<'_> {
         Ok(Output { plan, columns })
     }
 
-    /// Rows that the catalog gives as text.
+    /// Rows that the catalog gives as text. They are one array in the plan: a literal for each cell takes a kilobyte.
     pub fn listed_rows(&self, columns: &[Column], rows: Vec<Vec<Option<String>>>) -> Result<Output> {
-        let cell = |(text, column): (Option<String>, &Column)| {
-            Ok(self.cast(text.map_or_else(Typed::null, Typed::string), &column.ty)?.expr)
+        let fields: Vec<_> = columns.iter().map(|column| Field::new(&column.name, HiveType::String)).collect();
+        let texts = |index: usize| -> ArrayRef {
+            Arc::new(BinaryViewArray::from_iter(rows.iter().map(|row| row[index].as_deref())))
         };
-        let values =
-            rows.into_iter().map(|row| row.into_iter().zip(columns).map(cell).collect()).collect::<Result<Vec<_>>>()?;
-        let schema =
-            build::schema(columns.iter().map(|column| build::field(&self.fresh(&column.name), column.ty.arrow())))?;
-        let plan =
-            if values.is_empty() { build::no_rows(schema) } else { LogicalPlan::Values(Values { schema, values }) };
+        let structs = layout::structure(&fields, (0..fields.len()).map(texts).collect(), None, rows.len());
+        let row = Typed::new(build::column(self.fresh("row")), HiveType::structure(fields));
+        let list = layout::list(OffsetBuffer::from_lengths([rows.len()]), structs, None);
+        let list = Typed::from_array(&list, HiveType::array(row.ty.clone()))?;
+
+        let id = build::id_of(&row.expr);
+        let schema = build::schema([build::field(id, list.ty.arrow())])?;
+        let all = build::unnest(LogicalPlan::Values(Values { schema, values: vec![vec![list.expr]] }), id, false)?;
+        let output = |Column { name, ty, .. }: &Column| {
+            Ok(self.name(name, self.cast(skep_functions::field(row.clone(), name)?, ty)?).0)
+        };
+        let plan = build::project(all, columns.iter().map(output).collect::<Result<_>>()?)?;
         Ok(Output {
             plan,
             columns: columns.iter().map(|column| ResultColumn::new(&column.name, column.ty.clone())).collect(),

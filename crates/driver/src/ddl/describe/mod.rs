@@ -23,8 +23,9 @@ pub(super) fn run(describe: &Describe, cx: &Context) -> Result<Outcome> {
     match describe {
         Describe::Database { name, extended } => database(&cx.catalog.require_database(&name.name)?, *extended, cx),
         Describe::Table { table: name, detail, partition, column_path } => {
-            cx.catalog.require_database(cx.database_name(name.database.as_ref()))?;
-            let table = cx.table(name)?;
+            // `sys.query_history` lies in no database of the metastore.
+            let database = || cx.catalog.require_database(cx.database_name(name.database.as_ref()));
+            let table = cx.table(name).or_else(|error| database().and(Err(error)))?;
             let partition =
                 partition.as_ref().map(|spec| Spec::resolve(&table, spec, cx)?.require_one(cx)).transpose()?;
             match column_path.as_slice() {
