@@ -150,11 +150,13 @@ class Clients(unittest.TestCase):
                 known |= {entity.attributes["qualifiedName"]: entity for entity in batch.entities}
                 client.create_entities(batch)
             elif request.method == "DELETE":
-                client.delete_entity_by_attribute("hive_table", [("qualifiedName", "shop.big@primary")])
+                client.delete_entity_by_attribute("hive_table", {"qualifiedName": "shop.big@primary"})
             else:
                 renamed = type_coerce(request.body, AtlasEntityWithExtInfo).entity
                 self.assertIn("shop.totals", renamed.attributes["qualifiedName"])
-                self.assertTrue(request.path.startswith(f"/{client.UPDATE_ENTITY_BY_ATTRIBUTE.path}{renamed.typeName}?"))
+                self.assertTrue(
+                    request.path.startswith(f"/{client.UPDATE_ENTITY_BY_ATTRIBUTE.path}{renamed.typeName}?")
+                )
                 continue
             self.assert_client_repeats(request)
         kinds = "hdfs_path hive_column hive_column_lineage hive_db hive_process hive_storagedesc hive_table"
@@ -169,7 +171,9 @@ class Clients(unittest.TestCase):
         for entity in entities:
             self.assertIsInstance(entity, AtlasEntity)
             for reference in (found for value in entity.attributes.values() for found in references(value)):
-                self.assertEqual(by_id[reference.guid], (reference.typeName, reference.uniqueAttributes["qualifiedName"]))
+                self.assertEqual(
+                    by_id[reference.guid], (reference.typeName, reference.uniqueAttributes["qualifiedName"])
+                )
 
 
 if __name__ == "__main__":

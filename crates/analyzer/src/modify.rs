@@ -26,6 +26,8 @@ const INSERT_ONLY: Code = Code::new(10414, "Attempt to do update or delete on ta
 /// A clause once it is bound. Each row of the join goes to the first clause whose condition it meets.
 struct Clause {
     condition: Expr,
+    /// The part of it that follows AND in the statement.
+    written: Option<Expr>,
     deletes: bool,
     /// A value for each column of the table.
     row: Option<Vec<Typed>>,
@@ -67,6 +69,7 @@ impl Analyzer<'_> {
                 }
             };
             clauses.push(Clause {
+                written: conditions.get(1).cloned(),
                 condition: build::all_of(conditions).unwrap_or(lit(true)),
                 deletes: !is_insert(clause),
                 row,
@@ -76,6 +79,7 @@ impl Analyzer<'_> {
         let identity: Vec<_> = id.iter().chain([&file]).map(|it| it.expr.clone()).collect();
         let (rows, chosen) = frame.choose_clauses(block.plan, &clauses, &identity)?;
         let takes = |number: usize| chosen.clone().eq(lit(number as i32));
+        clauses.iter().enumerate().for_each(|(number, it)| frame.note_stand_in(takes(number), it.written.clone()));
         let deleting = clauses.iter().enumerate().filter(|(_, clause)| clause.deletes);
         let deleted = deleting.map(|(number, _)| takes(number)).reduce(Expr::or);
         let deleted = deleted.map(|deleted| build::project(build::filter(rows.clone(), vec![deleted])?, identity));

@@ -62,7 +62,7 @@ POSTHOOK: Input: shop@orders@day=mon
 POSTHOOK: Input: shop@orders@day=tue
 POSTHOOK: Output: default@spent
 POSTHOOK: Output: default@spent@day=mon
-POSTHOOK: Lineage: spent PARTITION(day=mon).n EXPRESSION [(orders)orders.FieldSchema(name:id, type:int, comment:null), ]
+POSTHOOK: Lineage: spent PARTITION(day=mon).n SIMPLE []
 POSTHOOK: Lineage: spent PARTITION(day=mon).total EXPRESSION []
 POSTHOOK: Lineage: spent PARTITION(day=mon).who SIMPLE [(orders)orders.FieldSchema(name:INPUT__FILE__NAME, type:string, comment:), ]
 
@@ -81,6 +81,23 @@ POSTHOOK: Output: file:${tmp}/out
 POSTHOOK: Lineage: spent PARTITION(day=wed).n EXPRESSION [(orders)orders.FieldSchema(name:id, type:int, comment:null), ]
 POSTHOOK: Lineage: spent PARTITION(day=wed).total SIMPLE [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
 POSTHOOK: Lineage: spent PARTITION(day=wed).who SIMPLE [(orders)orders.FieldSchema(name:who, type:string, comment:the buyer), ]
+
+-- As in Hive, a column that a filter fixes is a constant, unless an outer join pads it.
+CREATE TEMPORARY TABLE fixed AS SELECT a.id + 1 AS id, a.who, a.total, b.total AS padded
+FROM shop.orders a LEFT JOIN (SELECT * FROM shop.orders WHERE total = 5) b ON a.id = b.id WHERE a.id = 1 AND a.who IS NULL;
+----
+POSTHOOK: query: CREATE TEMPORARY TABLE fixed AS SELECT a.id + 1 AS id, a.who, a.total, b.total AS padded
+FROM shop.orders a LEFT JOIN (SELECT * FROM shop.orders WHERE total = 5) b ON a.id = b.id WHERE a.id = 1 AND a.who IS NULL
+POSTHOOK: type: CREATETABLE_AS_SELECT
+POSTHOOK: Input: shop@orders
+POSTHOOK: Input: shop@orders@day=mon
+POSTHOOK: Input: shop@orders@day=tue
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@fixed
+POSTHOOK: Lineage: fixed.id SIMPLE []
+POSTHOOK: Lineage: fixed.padded SIMPLE [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
+POSTHOOK: Lineage: fixed.total SIMPLE [(orders)orders.FieldSchema(name:total, type:double, comment:null), ]
+POSTHOOK: Lineage: fixed.who SIMPLE []
 
 LOAD DATA LOCAL INPATH '${tmp}/out' INTO TABLE spent PARTITION (day = 'thu');
 ----
@@ -207,6 +224,7 @@ set hive.exec.failure.hooks=;
 SHOW TABLES;
 ----
 FAILED: Execution Error, return code 64. hive.exec.failure.hooks names the Java class com.example.Audit, which skep can't run
+fixed
 orders
 
 -- Access statistics.

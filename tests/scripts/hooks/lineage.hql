@@ -19,102 +19,100 @@ set hive.exec.post.hooks=skep.hooks.Program;
 SELECT a, (a + 1) * 2 AS n, upper(b) AS up, s.x, c[0] AS first, DATE '2024-01-31' AS day, plus(a) AS p FROM t;
 SELECT * FROM lineage;
 ----
-a	SIMPLE	`default`.t.a	a
-n	EXPRESSION	(`default`.t.a + 1) * 2	a
-up	EXPRESSION	upper(`default`.t.b)	b
-x	EXPRESSION	`default`.t.s.x	s
-first	EXPRESSION	`default`.t.c[0]	c
+a	SIMPLE	t.a	a
+n	EXPRESSION	(t.a + 1) * 2	a
+up	EXPRESSION	upper(t.b)	b
+x	EXPRESSION	t.s.x	s
+first	EXPRESSION	t.c[0]	c
 day	SIMPLE	DATE '2024-01-31'	NULL
-p	EXPRESSION	plus(`default`.t.a)	a
+p	EXPRESSION	plus(t.a)	a
 
 SELECT twice - 1 AS odd, e FROM v JOIN u ON twice = d WHERE e <> b;
 SELECT * FROM lineage;
 ----
-odd	EXPRESSION	(`default`.t.a * 2) - 1	a
-e	SIMPLE	`default`.u.e	e
-NULL	EXPRESSION	`default`.t.b LIKE 'x%'	b
-NULL	EXPRESSION	(`default`.t.a * 2) = `default`.u.d	["a","d"]
-NULL	EXPRESSION	`default`.u.e != `default`.t.b	["b","e"]
+odd	EXPRESSION	(t.a * 2) - 1	a
+e	SIMPLE	u.e	e
+NULL	EXPRESSION	t.b LIKE 'x%'	b
+NULL	EXPRESSION	(t.a * 2) = u.d	["a","d"]
+NULL	EXPRESSION	u.e != t.b	["b","e"]
 
 SELECT b, count(*) AS n, sum(DISTINCT a) / 2 AS half FROM t GROUP BY b HAVING max(a) > 1;
 SELECT * FROM lineage;
 ----
-b	SIMPLE	`default`.t.b	b
+b	SIMPLE	t.b	b
 n	EXPRESSION	count(*)	NULL
-half	EXPRESSION	sum(DISTINCT `default`.t.a) / 2	a
-NULL	EXPRESSION	max(`default`.t.a) > 1	a
+half	EXPRESSION	sum(DISTINCT t.a) / 2	a
+NULL	EXPRESSION	max(t.a) > 1	a
 
 SELECT rank() OVER (PARTITION BY b ORDER BY a DESC) AS r, row_number() OVER () AS n FROM t;
 SELECT * FROM lineage;
 ----
-r	EXPRESSION	rank() OVER (PARTITION BY `default`.t.b ORDER BY `default`.t.a DESC)	["a","b"]
+r	EXPRESSION	rank() OVER (PARTITION BY t.b ORDER BY t.a DESC)	["a","b"]
 n	EXPRESSION	row_number() OVER ()	NULL
 
 WITH w AS (SELECT a + 1 AS x FROM t) SELECT x FROM w UNION ALL SELECT d FROM u UNION ALL SELECT -x FROM w;
 SELECT * FROM lineage;
 ----
-x	EXPRESSION	`union`(`default`.t.a + 1, `default`.u.d, -(`default`.t.a + 1))	["a","d"]
+x	EXPRESSION	one_of(t.a + 1, u.d, -(t.a + 1))	["a","d"]
 
 SELECT a FROM t EXCEPT SELECT d FROM u;
 SELECT * FROM lineage;
 ----
-a	EXPRESSION	`default`.t.a	a
-NULL	EXPRESSION	`default`.t.a <=> `default`.u.d	["a","d"]
+a	EXPRESSION	t.a	a
+NULL	EXPRESSION	t.a <=> u.d	["a","d"]
 
 SELECT item + a AS n FROM t LATERAL VIEW explode(c) x AS item;
 SELECT * FROM lineage;
 ----
-n	SCRIPT	explode(`default`.t.c) + `default`.t.a	["a","c"]
+n	SCRIPT	explode(t.c) + t.a	["a","c"]
 
 SELECT TRANSFORM (a, b) USING 'cat' AS (x) FROM t;
 SELECT * FROM lineage;
 ----
-x	SCRIPT	`transform`('cat', `default`.t.a, `default`.t.b)	["a","b"]
+x	SCRIPT	script('cat', t.a, t.b)	["a","b"]
 
 SELECT (SELECT max(d) FROM u WHERE e = b) AS most FROM t WHERE a IN (SELECT d FROM u);
 SELECT * FROM lineage;
 ----
-most	EXPRESSION	max(`default`.u.d)	d
-NULL	EXPRESSION	`default`.t.a = `default`.u.d	["a","d"]
-NULL	EXPRESSION	`default`.u.e = `default`.u.e	e
-NULL	EXPRESSION	`default`.t.b = `default`.u.e	["b","e"]
+most	EXPRESSION	max(u.d)	d
+NULL	EXPRESSION	t.a = u.d	["a","d"]
+NULL	EXPRESSION	t.b = u.e	["b","e"]
 
 SELECT b, a, count(s.x) AS n FROM t GROUP BY ROLLUP (b, a);
 SELECT * FROM lineage;
 ----
 NULL	NULL	0
-b	SCRIPT	(grouping__id, `default`.t.b)	b
-a	SCRIPT	(grouping__id, `default`.t.a)	a
-n	EXPRESSION	count(`default`.t.s.x)	s
+b	EXPRESSION	t.b	b
+a	EXPRESSION	t.a	a
+n	EXPRESSION	count(t.s.x)	s
 
 CREATE TABLE acid (k INT, n INT NOT NULL) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
 UPDATE acid SET n = n + 1 WHERE k > 0;
 SELECT * FROM lineage;
 ----
-k	SIMPLE	`default`.acid.k	k
-n	EXPRESSION	`default`.acid.n + 1	n
-NULL	EXPRESSION	`default`.acid.k > 0	k
-NULL	EXPRESSION	(`default`.acid.input__file__name IS NOT NULL, 0) = 0	input__file__name
+k	SIMPLE	acid.k	k
+n	EXPRESSION	acid.n + 1	n
+NULL	EXPRESSION	acid.k > 0	k
 
 MERGE INTO acid USING u ON k = d WHEN MATCHED AND e = 'x' THEN UPDATE SET n = length(e) WHEN NOT MATCHED THEN INSERT VALUES (d, 0);
 SELECT * FROM lineage;
 ----
-k	SIMPLE	`default`.acid.k	k
-n	EXPRESSION	length(`default`.u.e)	e
-NULL	EXPRESSION	`default`.acid.k = `default`.u.d	["k","d"]
-NULL	EXPRESSION	((`default`.acid.input__file__name IS NOT NULL) AND (`default`.u.e = 'x'), 0, NOT (`default`.acid.input__file__name IS NOT NULL)) = 0	["input__file__name","e"]
+k	SIMPLE	acid.k	k
+n	EXPRESSION	length(u.e)	e
+NULL	EXPRESSION	acid.k = u.d	["k","d"]
+NULL	EXPRESSION	u.e = 'x'	e
 
 INSERT INTO u (e) SELECT b FROM t;
 SELECT * FROM lineage;
 ----
 d	SIMPLE		NULL
-e	SIMPLE	`default`.t.b	b
+e	SIMPLE	t.b	b
 
 CREATE VIEW named (one) AS SELECT twice FROM v;
 SELECT * FROM lineage;
 ----
-one	EXPRESSION	`default`.t.a * 2	a
-NULL	EXPRESSION	`default`.t.b LIKE 'x%'	b
+one	EXPRESSION	t.a * 2	a
+NULL	EXPRESSION	t.b LIKE 'x%'	b
 
 -- Layers that each use a column twice don't double its text without end.
 WITH a AS (SELECT a + a + a + a AS x FROM t), b AS (SELECT x + x + x + x AS x FROM a), c AS (SELECT x + x + x + x AS x FROM b)
@@ -127,7 +125,7 @@ y	EXPRESSION	x * x	a
 SELECT aes_encrypt(concat(b, 'salt'), '1234567890123456') AS hidden FROM t;
 SELECT * FROM lineage;
 ----
-hidden	EXPRESSION	aes_encrypt(concat(`default`.t.b, 'salt'), '***')	b
+hidden	EXPRESSION	aes_encrypt(concat(t.b, 'salt'), '***')	b
 
 -- LineageLogger's graph.
 CREATE EXTERNAL TABLE graph (json STRING) LOCATION '${tmp}/graph';
@@ -140,7 +138,32 @@ SELECT regexp_replace(json, '"timestamp":\\d+,"duration":\\d+,', '') FROM graph;
 ----
 LOCK INFORMATION:
 default.u -> SHARED_WRITE
-{"version":"1.0","user":"tester","jobIds":[],"engine":"skep","database":"default","hash":"c2495f41c943f827d2265856fc34d1f4","queryText":"INSERT INTO u SELECT count(*), b FROM v GROUP BY b","edges":[{"sources":[2],"targets":[0],"expression":"count(*)","edgeType":"PROJECTION"},{"sources":[3],"targets":[1],"edgeType":"PROJECTION"},{"sources":[3],"targets":[0,1],"expression":"`default`.t.b LIKE 'x%'","edgeType":"PREDICATE"}],"vertices":[{"id":0,"vertexType":"COLUMN","vertexId":"default.u.d"},{"id":1,"vertexType":"COLUMN","vertexId":"default.u.e"},{"id":2,"vertexType":"TABLE","vertexId":"default.t"},{"id":3,"vertexType":"COLUMN","vertexId":"default.t.b"}]}
+{"version":"1.0","user":"tester","jobIds":[],"engine":"skep","database":"default","hash":"c2495f41c943f827d2265856fc34d1f4","queryText":"INSERT INTO u SELECT count(*), b FROM v GROUP BY b","edges":[{"sources":[2],"targets":[0],"expression":"count(*)","edgeType":"PROJECTION"},{"sources":[3],"targets":[1],"edgeType":"PROJECTION"},{"sources":[3],"targets":[0,1],"expression":"t.b LIKE 'x%'","edgeType":"PREDICATE"}],"vertices":[{"id":0,"vertexType":"COLUMN","vertexId":"default.u.d"},{"id":1,"vertexType":"COLUMN","vertexId":"default.u.e"},{"id":2,"vertexType":"TABLE","vertexId":"default.t"},{"id":3,"vertexType":"COLUMN","vertexId":"default.t.b"}]}
+
+-- OpenLineage's events in a file.
+CREATE EXTERNAL TABLE runs (json STRING) LOCATION '${tmp}/runs';
+set hive.openlineage.transport.type=file;
+set hive.openlineage.transport.location=${tmp}/runs/events;
+set hive.exec.post.hooks=io.openlineage.hive.hooks.HiveOpenLineageHook;
+DELETE FROM acid WHERE k IN (SELECT a FROM t);
+INSERT OVERWRITE TABLE u SELECT k, NULL FROM acid;
+ALTER TABLE acid RENAME TO basic;
+DROP TABLE IF EXISTS acid;
+SELECT get_json_object(json, '$.job.name'), get_json_object(json, '$.inputs[*].name'),
+  get_json_object(json, '$.outputs[0].facets.columnLineage.dataset[*].field'),
+  get_json_object(json, '$.outputs[0].facets.lifecycleStateChange.lifecycleStateChange')
+FROM runs;
+set hive.exec.post.hooks=;
+----
+query.default.acid	["default.acid","default.t"]	["k","a"]	NULL
+query.default.u	default.acid	NULL	OVERWRITE
+altertable_rename.default.basic	default.acid	NULL	RENAME
+
+set atlas.rest.address=atlas:21000;
+set hive.exec.post.hooks=org.apache.atlas.hive.hook.HiveHook;
+DROP TABLE basic;
+set hive.exec.post.hooks=;
+----
 
 -- A program before a statement can stop it. One after it can't fail it.
 set skep.hooks.program=if grep -q DROPTABLE\; then echo no drops here >&2\; exit 3\; fi;

@@ -17,9 +17,19 @@ pub(super) struct Spellings {
     columns: HashMap<Place, String>,
     /// The trees name columns by their names in the plan.
     pub trees: HashMap<Expr, ast::Expr>,
+    /// The analyzer's own conditions, each with the user's that it takes the place of, if any.
+    stand_ins: HashMap<Expr, Option<Expr>>,
 }
 
 impl Spellings {
+    /// What the user has written of a condition of the plan.
+    pub fn written_for<'e>(&'e self, condition: &'e Expr) -> Option<&'e Expr> {
+        match condition {
+            Expr::ScalarFunction(call) if call.name().ends_with("enforce_constraint") => None,
+            _ => self.stand_ins.get(condition).map_or(Some(condition), Option::as_ref),
+        }
+    }
+
     fn name_columns(&self, tree: &mut ast::Expr, depth: usize) {
         match self.columns.get(&(depth, tree.span)) {
             Some(id) => tree.kind = ExprKind::Column(Ident { name: id.clone(), span: tree.span }),
@@ -43,7 +53,13 @@ impl Frame<'_> {
         }
     }
 
-    /// The same for an aggregate, a window call or a table function.
+    pub fn note_stand_in(&self, condition: Expr, written: Option<Expr>) {
+        if let Some(trace) = &self.analyzer.trace {
+            trace.spellings.borrow_mut().stand_ins.insert(condition, written);
+        }
+    }
+
+    /// The same as [`Self::spell`] for an aggregate, a window call or a table function.
     pub fn spell_call(&self, value: &Expr, call: &ast::Call) {
         self.spell(value, || ast::Expr::new(ExprKind::Call(Box::new(call.clone())), call.name.span));
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, RequestBuilder, StatusCode, redirect};
+use reqwest::{Client, RequestBuilder, StatusCode, Url, redirect};
 use serde_json::Value;
 use skep_base::{Error, Result, Settings};
 
@@ -46,7 +46,11 @@ pub(super) async fn in_time<T>(settings: &Settings, work: impl Future<Output = R
 
 /// It follows no redirect, which could take credentials and statements elsewhere.
 pub(super) fn client(url: &str) -> Result<Client> {
-    let is_plain = url.starts_with("http://");
+    let is_plain = match Url::parse(url).as_ref().map(Url::scheme) {
+        Ok("http") => true,
+        Ok("https") => false,
+        _ => return Err(Error::execution(format_args!("{url} is no http or https URL"))),
+    };
     Client::builder().redirect(redirect::Policy::none()).tls_built_in_root_certs(!is_plain).build().map_err(failure)
 }
 

@@ -6,7 +6,7 @@ use skep_base::Settings;
 use skep_catalog::partition_name;
 
 use super::{Event, Stage};
-use crate::{Analysis, ColumnLineage, Entity, Flow, Keyed, Source};
+use crate::{Analysis, ColumnLineage, Dependency, DependencyKind, Entity, Flow, Keyed, Source};
 
 /// PreExecutePrinter and PostExecutePrinter.
 pub(super) fn entities(event: &Event) -> Vec<String> {
@@ -45,13 +45,19 @@ fn lineage(flow: &Flow, analysis: &Analysis) -> Vec<String> {
         let partition = if spec.is_empty() { String::new() } else { format!(" PARTITION({})", values.join(",")) };
         for ColumnLineage { column, dependency } in &flow.columns {
             if spec.iter().all(|(name, _)| *name != column.name) {
-                let sources: String = dependency.sources.iter().map(|source| base_column(source, analysis)).collect();
-                let kind = dependency.kind.name();
-                lines.push(format!("Lineage: {}{partition}.{} {kind} [{sources}]", table.name, column.name));
+                let origin = origin(dependency, analysis);
+                lines.push(format!("Lineage: {}{partition}.{} {origin}", table.name, column.name));
             }
         }
     }
     lines
+}
+
+/// Hive's optimizer makes a constant of what a filter fixes, but it doesn't look into the branches of a multi-insert.
+fn origin(Dependency { kind, sources, fixed, .. }: &Dependency, analysis: &Analysis) -> String {
+    let shown: Vec<_> = sources.iter().filter(|it| analysis.lineage.len() > 1 || !fixed.contains(it)).collect();
+    let kind = if shown.is_empty() && !sources.is_empty() { DependencyKind::Simple } else { *kind };
+    format!("{} [{}]", kind.name(), String::from_iter(shown.into_iter().map(|source| base_column(source, analysis))))
 }
 
 fn base_column(Source { table, column }: &Source, analysis: &Analysis) -> String {

@@ -102,7 +102,7 @@ fn flow(flow: &Flow) -> Value {
     })
 }
 
-fn dependency(Dependency { kind, expression, sources }: &Dependency) -> Value {
+fn dependency(Dependency { kind, expression, sources, .. }: &Dependency) -> Value {
     let source = |Source { table, column }: &Source| json!({ "table": table.to_string(), "column": column });
     json!({ "kind": kind.name(), "expression": expression, "sources": Vec::from_iter(sources.iter().map(source)) })
 }

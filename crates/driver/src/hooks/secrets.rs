@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use skep_base::Settings;
 use skep_catalog::Properties;
 use skep_syntax::lexer::{Lexer, TokenKind};
@@ -24,13 +24,16 @@ static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) struct Secrets {
     /// The longest first, since one may hold another.
     values: BTreeSet<(Reverse<usize>, String)>,
+    /// Finds all of the values in one pass.
+    finder: OnceLock<Regex>,
     settings: Settings,
 }
 
 impl Secrets {
     /// The values of secret settings and variables, and those that the statement spells out.
     pub fn of(statement: &str, config: &Config) -> Self {
-        let mut secrets = Self { values: BTreeSet::new(), settings: config.settings().clone() };
+        let mut secrets =
+            Self { values: BTreeSet::new(), finder: OnceLock::new(), settings: config.settings().clone() };
         config.secrets().for_each(|value| secrets.add(value));
         secrets.find_in(statement);
         secrets
@@ -76,14 +79,22 @@ impl Secrets {
 
     fn add(&mut self, value: String) {
         self.values.insert((Reverse(value.len()), value));
+        self.finder.take();
+    }
+
+    fn finder(&self) -> &Regex {
+        self.finder.get_or_init(|| {
+            let values = Vec::from_iter(self.values.iter().map(|(_, value)| regex::escape(value)));
+            RegexBuilder::new(&values.join("|")).size_limit(usize::MAX).build().expect("the values are escaped")
+        })
     }
 
     pub fn hide(&self, text: &str) -> String {
-        let text = self.values.iter().fold(text.to_owned(), |text, (_, value)| text.replace(value, HIDDEN));
+        let text = if self.values.is_empty() { text.into() } else { self.finder().replace_all(text, HIDDEN) };
         if text.contains("://") {
             IN_URL.replace_all(&text, format!("${{1}}${{3}}{HIDDEN}${{2}}")).into()
         } else {
-            text
+            text.into()
         }
     }
 

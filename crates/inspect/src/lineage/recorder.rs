@@ -78,7 +78,8 @@ impl Flows {
         let copy = |column: &skep_catalog::Column| {
             let source = Source { table: table.name.clone(), column: Some(column.name.clone()) };
             let expression = format!("{}.{}", table.name, column.name);
-            let dependency = Dependency { kind: DependencyKind::Simple, expression, sources: [source].into() };
+            let dependency =
+                Dependency { kind: DependencyKind::Simple, expression, sources: [source].into(), fixed: [].into() };
             ColumnLineage { column: column.clone(), dependency }
         };
         let target = Some(Entity::Table(session.table_name(to)));

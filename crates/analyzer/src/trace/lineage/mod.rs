@@ -1,20 +1,18 @@
 //! Column lineage: from the columns of a plan down to those of its tables.
 
+mod text;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion_expr::{BinaryExpr, Expr, LogicalPlan, Operator};
+use datafusion_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, Operator};
 use indexmap::IndexSet;
-use skep_base::Span;
 use skep_catalog::TableName;
-use skep_syntax::ast::{self, BinaryOp, ExprKind, Ident, Literal, UnaryOp};
+use skep_syntax::ast;
 
+use super::Spellings;
 use crate::Analyzer;
 use crate::plan::{HiveTable, ScanRole, Shared, Transform, build, extension};
-
-/// A larger expression stands in others by its column's name, or each layer of subqueries could double the text.
-const MAX_INLINED_NODES: usize = 100;
 
 /// Hive's three kinds. A column that passes through several has the last of them in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,9 +45,11 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Dependency {
     pub kind: DependencyKind,
-    /// HiveQL over `database.table.column`. Empty for a column of VALUES.
+    /// HiveQL over the names of stored columns. Empty for a column of VALUES.
     pub expression: String,
     pub sources: BTreeSet<Source>,
+    /// The sources that a filter holds to one value on their way here, as `WHERE key = 5` does.
+    pub fixed: BTreeSet<Source>,
 }
 
 /// A join or a grouping whose keys are all columns of tables, as they are stored.
@@ -77,9 +77,9 @@ pub struct Lineage {
 impl Analyzer<'_> {
     /// Of a plan that this analyzer has made. Its expressions have texts only if their spelling was traced.
     pub fn lineage(&self, plan: &LogicalPlan) -> Lineage {
-        let (spellings, none) = (self.trace.as_ref().map(|trace| trace.spellings.borrow()), HashMap::new());
+        let (spellings, none) = (self.trace.as_ref().map(|trace| trace.spellings.borrow()), Spellings::default());
         let mut walk = Walk {
-            trees: spellings.as_ref().map_or(&none, |spellings| &spellings.trees),
+            spellings: spellings.as_deref().unwrap_or(&none),
             origins: HashMap::new(),
             shared: HashMap::new(),
             scans: 0,
@@ -100,6 +100,8 @@ struct Origin {
     kind: DependencyKind,
     tree: Option<ast::Expr>,
     sources: BTreeSet<Source>,
+    /// The sources that are not fixed.
+    varying: BTreeSet<Source>,
     /// For a column of a table, the number of the scan that gives it.
     scan: Option<usize>,
 }
@@ -107,13 +109,14 @@ struct Origin {
 impl Origin {
     fn dependency(&self) -> Dependency {
         let expression = self.tree.as_ref().map(ToString::to_string).unwrap_or_default();
-        Dependency { kind: self.kind, expression, sources: self.sources.clone() }
+        Dependency { kind: self.kind, expression, sources: self.sources.clone(), fixed: &self.sources - &self.varying }
     }
 
     fn of_all<'o>(kind: DependencyKind, parts: impl IntoIterator<Item = &'o Rc<Self>>) -> Self {
         parts.into_iter().fold(Self { kind, ..Self::default() }, |mut all, part| {
             all.kind = all.kind.max(part.kind);
             all.sources.extend(part.sources.iter().cloned());
+            all.varying.extend(part.varying.iter().cloned());
             all
         })
     }
@@ -122,7 +125,7 @@ impl Origin {
 type Tables = BTreeSet<TableName>;
 
 struct Walk<'t> {
-    trees: &'t HashMap<Expr, ast::Expr>,
+    spellings: &'t Spellings,
     /// By the columns' names in the plan.
     origins: HashMap<String, Rc<Origin>>,
     shared: HashMap<usize, (Vec<Rc<Origin>>, Tables)>,
@@ -148,7 +151,11 @@ impl Walk<'_> {
                 self.note_keys(Keyed::Grouping, node.group_expr.iter().collect());
                 self.compute(&node.aggr_expr, Some(&inputs[0]));
             }
-            LogicalPlan::Filter(node) => self.conditions(&build::conjuncts(node.predicate.clone())),
+            LogicalPlan::Filter(node) => {
+                let conditions = build::conjuncts(node.predicate.clone());
+                self.conditions(&conditions);
+                conditions.iter().filter_map(fixed_by).for_each(|id| self.amend(id, |origin| origin.varying.clear()));
+            }
             LogicalPlan::Join(node) => {
                 let conditions = build::join_conditions(node);
                 self.conditions(&conditions);
@@ -156,20 +163,27 @@ impl Walk<'_> {
                     let test = build::all_of(conditions).map(|test| self.origin(&test)).unwrap_or_default();
                     self.origins.insert(mark.to_owned(), with_rows(test, &inputs[1]));
                 }
+                // A side that is padded with NULLs has no fixed value any more.
+                let padded = [(&node.left, JoinType::Right), (&node.right, JoinType::Left)];
+                for (side, _) in padded.iter().filter(|(_, kind)| [*kind, JoinType::Full].contains(&node.join_type)) {
+                    build::ids(side).for_each(|id| self.amend(id, |origin| origin.varying = origin.sources.clone()));
+                }
                 if !build::visible_sides(node.join_type).1 {
                     inputs.pop();
                 }
             }
             LogicalPlan::Unnest(node) => {
+                // Grouping sets are unnested too, from an array that nobody has written.
                 let id = &node.exec_columns[0].name;
-                let rows = Origin { kind: DependencyKind::Script, ..Origin::clone(&self.column(id)) };
-                self.origins.insert(id.clone(), Rc::new(rows));
+                if self.column(id).tree.is_some() {
+                    self.amend(id, |origin| origin.kind = DependencyKind::Script);
+                }
             }
             _ if let Some(node) = extension::<Transform>(plan) => {
                 let fed = self.outputs(&node.input);
-                let command = tree(ExprKind::Literal(Literal::String(node.command.clone())));
+                let command = text::string(&node.command);
                 let args = [command].into_iter().chain(fed.iter().filter_map(|origin| origin.tree.clone()));
-                let tree = Some(call("transform", args.collect()));
+                let tree = Some(text::call("script", args.collect()));
                 let origin = Rc::new(Origin { tree, ..Origin::of_all(DependencyKind::Script, &fed) });
                 self.define(plan, std::iter::repeat(origin));
             }
@@ -186,12 +200,12 @@ impl Walk<'_> {
                 ScanRole::Partition(index) => &table.partition_columns[index].name,
                 ScanRole::Virtual(column) => column.name(),
             };
-            let field = |base, name: &str| tree(ExprKind::Field { base: Box::new(base), name: ident(name) });
-            let database = tree(ExprKind::Column(ident(&table.name.database)));
+            let sources = BTreeSet::from([Source { table: table.name.clone(), column: Some(name.to_owned()) }]);
             let origin = Origin {
                 kind: DependencyKind::Simple,
-                tree: Some(field(field(database, &table.name.name), name)),
-                sources: [Source { table: table.name.clone(), column: Some(name.to_owned()) }].into(),
+                tree: Some(text::stored_column(&table.name, name)),
+                varying: sources.clone(),
+                sources,
                 scan: Some(self.scans),
             };
             self.origins.insert(column.id.clone(), Rc::new(origin));
@@ -209,7 +223,7 @@ impl Walk<'_> {
         let merged = (0..plan.schema().fields().len()).map(|index| {
             let parts = || branches.iter().map(|branch| &branch[index]);
             let trees = parts().filter_map(|origin| origin.tree.clone()).collect();
-            let tree = Some(call("union", trees));
+            let tree = Some(text::call("one_of", trees));
             Rc::new(Origin { tree, ..Origin::of_all(DependencyKind::Expression, parts()) })
         });
         self.define(plan, merged);
@@ -228,6 +242,12 @@ impl Walk<'_> {
 
     fn define(&mut self, plan: &LogicalPlan, origins: impl IntoIterator<Item = Rc<Origin>>) {
         self.origins.extend(build::ids(plan).map(str::to_owned).zip(origins));
+    }
+
+    fn amend(&mut self, id: &str, change: impl FnOnce(&mut Origin)) {
+        if let Some(origin) = self.origins.get_mut(id) {
+            change(Rc::make_mut(origin));
+        }
     }
 
     fn column(&self, id: &str) -> Rc<Origin> {
@@ -255,64 +275,15 @@ impl Walk<'_> {
             Expr::Literal(..) => DependencyKind::Simple,
             _ => DependencyKind::Expression,
         };
-        let used = build::used([expr]);
-        let mut tree = self.spelling(expr);
-        tree.iter_mut().for_each(|tree| self.inline(tree));
+        let (used, tree) = (build::used([expr]), self.text(expr));
         Rc::new(Origin { tree, ..Origin::of_all(kind, used.iter().filter_map(|id| self.origins.get(id))) })
-    }
-
-    /// What the analyzer adds of its own, such as a conversion, shows as its operands.
-    fn spelling(&self, expr: &Expr) -> Option<ast::Expr> {
-        if let Expr::Column(column) = expr {
-            return Some(tree(ExprKind::Column(ident(&column.name))));
-        } else if let Some(tree) = self.trees.get(expr) {
-            return Some(tree.clone());
-        }
-        let mut parts = Vec::new();
-        let _ = expr.apply_children(|child| {
-            parts.extend(self.spelling(child).map(Box::new));
-            Ok(TreeNodeRecursion::Continue)
-        });
-        let kind = match (expr, parts.len()) {
-            (_, 0) => return None,
-            (Expr::Not(_), 1) => ExprKind::Unary { op: UnaryOp::Not, operand: parts.remove(0) },
-            (Expr::IsNull(_), 1) => ExprKind::Unary { op: UnaryOp::IsNull, operand: parts.remove(0) },
-            (Expr::IsNotNull(_), 1) => ExprKind::Unary { op: UnaryOp::IsNotNull, operand: parts.remove(0) },
-            (_, 1) => parts.remove(0).kind,
-            (Expr::BinaryExpr(binary), 2) if let Some(op) = comparison(binary.op) => {
-                ExprKind::Binary { op, left: parts.remove(0), right: parts.remove(0) }
-            }
-            _ => {
-                let parts = parts.into_iter().map(|part| *part).collect();
-                match expr {
-                    Expr::BinaryExpr(BinaryExpr { op: Operator::And, .. }) => ExprKind::And(parts),
-                    Expr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) => ExprKind::Or(parts),
-                    _ => ExprKind::Tuple(parts),
-                }
-            }
-        };
-        Some(tree(kind))
-    }
-
-    /// Replaces the plan's columns by what they stand for.
-    fn inline(&self, tree: &mut ast::Expr) {
-        let ExprKind::Column(Ident { name, .. }) = &mut tree.kind else {
-            return tree.children_mut().into_iter().for_each(|child| self.inline(child));
-        };
-        match self.origins.get(name).and_then(|origin| origin.tree.as_ref()) {
-            Some(definition) if size(definition) <= MAX_INLINED_NODES => tree.kind = definition.kind.clone(),
-            _ => name.truncate(name.rfind('#').unwrap_or(name.len())),
-        }
     }
 
     fn conditions(&mut self, conditions: &[Expr]) {
         let mut keys = Vec::new();
-        for condition in conditions {
-            if matches!(condition, Expr::ScalarFunction(call) if call.name().ends_with("enforce_constraint")) {
-                continue;
-            }
+        for condition in conditions.iter().filter_map(|condition| self.spellings.written_for(condition)) {
             let origin = self.origin(condition);
-            if !origin.sources.is_empty() {
+            if !origin.sources.is_empty() && !self.compares_copies(condition) {
                 self.predicates.insert(origin.dependency());
             }
             if let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq | Operator::IsNotDistinctFrom, right }) =
@@ -324,6 +295,14 @@ impl Walk<'_> {
             }
         }
         self.note_keys(Keyed::Join, keys);
+    }
+
+    /// A subquery's equality with an outer column becomes one with a copy of its own column.
+    fn compares_copies(&self, condition: &Expr) -> bool {
+        let Expr::BinaryExpr(BinaryExpr { left, right, .. }) = condition else { return false };
+        let sides = [left, right].map(|side| self.origins.get(&side.try_as_col()?.name));
+        matches!(sides, [Some(left), Some(right)] if Rc::ptr_eq(left, right))
+            && !self.spellings.trees.contains_key(condition)
     }
 
     /// The scan and the column that `expr` is, if it is one.
@@ -344,41 +323,26 @@ impl Walk<'_> {
     }
 }
 
+/// The column that has one value in all rows that meet the condition.
+fn fixed_by(condition: &Expr) -> Option<&str> {
+    let column = match condition {
+        Expr::IsNull(column) => column,
+        Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) => match (&**left, &**right) {
+            (column, Expr::Literal(..)) | (Expr::Literal(..), column) => column,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(&column.try_as_col()?.name)
+}
+
 /// What depends on no column, as `count(*)` doesn't, still depends on the rows of `tables`.
 fn with_rows(origin: Rc<Origin>, tables: &Tables) -> Rc<Origin> {
     let mut origin = Rc::unwrap_or_clone(origin);
     origin.kind = origin.kind.max(DependencyKind::Expression);
     if origin.sources.is_empty() {
         origin.sources.extend(tables.iter().map(|table| Source { table: table.clone(), column: None }));
+        origin.varying = origin.sources.clone();
     }
     Rc::new(origin)
-}
-
-fn comparison(op: Operator) -> Option<BinaryOp> {
-    Some(match op {
-        Operator::Eq => BinaryOp::Equal,
-        Operator::NotEq => BinaryOp::NotEqual,
-        Operator::Lt => BinaryOp::Less,
-        Operator::LtEq => BinaryOp::LessOrEqual,
-        Operator::Gt => BinaryOp::Greater,
-        Operator::GtEq => BinaryOp::GreaterOrEqual,
-        Operator::IsNotDistinctFrom => BinaryOp::NullSafeEqual,
-        _ => return None,
-    })
-}
-
-fn size(tree: &ast::Expr) -> usize {
-    1 + tree.children().into_iter().map(size).sum::<usize>()
-}
-
-fn tree(kind: ExprKind) -> ast::Expr {
-    ast::Expr::new(kind, Span::default())
-}
-
-fn ident(name: &str) -> Ident {
-    Ident { name: name.to_owned(), span: Span::default() }
-}
-
-fn call(name: &str, args: Vec<ast::Expr>) -> ast::Expr {
-    tree(ExprKind::Call(Box::new(ast::Call::plain(ident(name), args))))
 }
