@@ -2,6 +2,7 @@
 
 mod beeline;
 mod door;
+mod history;
 mod lifetimes;
 mod rights;
 mod statements;

@@ -5,6 +5,7 @@ SELECT count(*) FROM sys.query_history;
 
 DESCRIBE sys.query_history start_time;
 ----
+start_time          	timestamp           	from deserializer   
 
 set skep.history=true;
 set fs.s3a.secret.key=hunter2hunter2;

@@ -13,6 +13,7 @@ CREATE TABLE u (d BIGINT, e STRING);
 CREATE VIEW v (twice, b) AS SELECT a * 2, b FROM t WHERE b LIKE 'x%';
 CREATE TEMPORARY MACRO plus(x INT) x + 1;
 set skep.hooks.program=cat > ${tmp}/event/last;
+set skep.hooks.timeout=600;
 set hive.exec.post.hooks=skep.hooks.Program;
 ----
 
@@ -164,6 +165,7 @@ set hive.exec.post.hooks=org.apache.atlas.hive.hook.HiveHook;
 DROP TABLE basic;
 set hive.exec.post.hooks=;
 ----
+Warning: Atlas was not told: atlas:21000 is no http or https URL
 
 -- A program before a statement can stop it. One after it can't fail it.
 set skep.hooks.program=if grep -q DROPTABLE\; then echo no drops here >&2\; exit 3\; fi;
