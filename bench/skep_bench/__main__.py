@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import limits, server, workloads
+from . import cluster, limits, server, workloads
 from .cache import cache
 from .chart import draw
 from .deleted import deleted
@@ -29,6 +29,10 @@ SUITES = {
     "lookup": limits.lookup,
     "partitions": limits.partitions,
     "deleted": deleted,
+    "cluster": cluster.tpch,
+    "cluster-ds": cluster.tpcds,
+    "shuffles": cluster.shuffles,
+    "many-files": cluster.many_files,
     "scripts": scripts,
     "latency": server.latency,
     "fetch": server.fetch,

@@ -29,7 +29,12 @@ fn a_cluster_prints_the_same() {
         ["execution", "functions", "queries", "transactions", "types"].contains(&folder).then_some(())?;
         let recorded = std::fs::read_to_string(file).unwrap();
         let mut cases = record(file, &cluster.settings());
-        cases.retain(|case| !recorded.contains(case) && !case.to_lowercase().contains("explain "));
+        // A job that fails there has shown none of its rows.
+        let fails_alike = |case: &str| {
+            case.split_once("----\n").is_some_and(|(_, out)| out.starts_with("FAILED") && recorded.contains(out))
+        };
+        cases
+            .retain(|case| !recorded.contains(case) && !fails_alike(case) && !case.to_lowercase().contains("explain "));
         (!cases.is_empty()).then(|| format!("{} gives instead:\n{}", file.display(), cases.join("\n")))
     });
 }
