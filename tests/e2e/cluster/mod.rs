@@ -29,6 +29,9 @@ fn tasks_write_what_one_machine_does() {
           INSERT INTO by_day PARTITION (day) SELECT n, n % 7
           INSERT INTO buckets PARTITION (p) SELECT n, concat('s', n % 5), n % 2
           INSERT INTO acid SELECT n, 0;
+        CREATE TABLE monday (n INT); CREATE TABLE tuesday (n INT);
+        FROM by_day INSERT INTO monday SELECT n WHERE day = 1 INSERT INTO tuesday SELECT n WHERE day = 2;
+        SELECT min(n) FROM monday; SELECT min(n) FROM tuesday;
         UPDATE acid SET m = 1 WHERE n % 3 = 0;
         MERGE INTO acid USING (SELECT n * 2 AS n FROM numbers) doubled ON acid.n = doubled.n
           WHEN MATCHED AND acid.n % 4 = 0 THEN DELETE
@@ -57,6 +60,15 @@ fn the_branches_of_an_insert_get_the_same_random_rows() {
     ));
     let both = "SELECT count(*), count(DISTINCT n) FROM (SELECT n FROM heads UNION ALL SELECT n FROM tails) t";
     assert_eq!(sandbox.sql(both), format!("{ROWS}\t{ROWS}\n"));
+}
+
+#[test]
+fn temporary_tables_are_where_the_executors_see_them() {
+    let (cluster, sandbox) = (Cluster::start(2, 1), numbers());
+    let script = "CREATE TEMPORARY TABLE t AS SELECT * FROM numbers; SELECT input__file__name FROM t LIMIT 1";
+    let (file, scratch) = (sandbox.sql(&cluster.spreading(script)), sandbox.warehouse().join(".skep-scratch"));
+    assert!(file.contains(scratch.to_str().unwrap()), "{file}");
+    assert_eq!(std::fs::read_dir(scratch).unwrap().count(), 0);
 }
 
 #[test]

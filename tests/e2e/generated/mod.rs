@@ -20,7 +20,7 @@ fn optimizing_and_threads_change_no_answer() {
 fn a_cluster_changes_no_answer() {
     let (trial, cluster) = (Trial::new(30), Cluster::start(2, 2));
     let (here, settings) = (trial.skep(&[]), cluster.settings());
-    for variant in ["skep.cluster.task.size=200", "skep.cluster.broadcast.size=0"] {
+    for variant in ["skep.cluster.task.size=100", "skep.cluster.broadcast.size=0"] {
         let spread = ["skep.parallel.min.size=0", variant];
         trial.compare(&here, &trial.skep(&Vec::from_iter(settings.iter().map(String::as_str).chain(spread))));
     }

@@ -1,6 +1,7 @@
 //! Cuts an optimized plan into stages, wherever rows have to move between tasks.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use arrow::datatypes::DataType;
 use datafusion::logical_expr::{Aggregate, Expr, LogicalPlan, Union};
@@ -26,7 +27,8 @@ const MOST_WRITERS_OF_EVENTS: usize = 128;
 /// The stages of all the jobs of a statement.
 pub struct Stages {
     pub all: Vec<Stage>,
-    pub files: Files,
+    /// For each stage, those of its job. Two jobs may read different files for one mention of a table.
+    pub files: Vec<Arc<Files>>,
     /// By the id of the shared subplan that it computes.
     pub shared: HashMap<usize, Part>,
     pub ids: Ids,
@@ -34,7 +36,7 @@ pub struct Stages {
 
 impl Default for Stages {
     fn default() -> Self {
-        Self { all: Vec::new(), files: Files::default(), shared: HashMap::new(), ids: Ids::new("#c") }
+        Self { all: Vec::new(), files: Vec::new(), shared: HashMap::new(), ids: Ids::new("#c") }
     }
 }
 
@@ -100,17 +102,22 @@ pub struct Cutter<'a> {
     pub stages: &'a mut Stages,
     pub cluster: &'a Cluster,
     pub scans: &'a Scans,
+    pub files: Files,
+    /// About how many bytes a stage gives, for those that are hashed or broadcast.
+    pub sizes: HashMap<usize, u64>,
     pub estimator: Estimator<'a>,
     pub context: &'a RunContext,
 }
 
 impl Cutter<'_> {
     /// Gives the position of the last stage.
-    pub fn job(&mut self, plan: &LogicalPlan, goal: Goal) -> Result<usize> {
-        match goal {
+    pub fn job(mut self, plan: &LogicalPlan, goal: Goal) -> Result<usize> {
+        let last = match goal {
             Goal::Rows(sequence) => self.cut(plan, sequence).map(|rows| self.close(rows, sequence, Output::Rows)),
             Goal::Files(spec) => self.rows_to_write(plan).and_then(|rows| self.write(rows, self.size(plan)?, *spec)),
-        }
+        };
+        self.stages.files.resize(self.stages.all.len(), Arc::new(self.files));
+        last
     }
 
     /// Right before a write, SORT BY orders each file. Elsewhere it orders all rows, as it does on one machine.
@@ -130,7 +137,7 @@ impl Cutter<'_> {
             LogicalPlan::TableScan(scan) => {
                 let files = self.scans.files(scan)?;
                 let work = files.bytes();
-                self.stages.files.0.insert(mention(scan)?.to_owned(), files);
+                self.files.0.insert(mention(scan)?.to_owned(), files);
                 let spread = if self.context.is_small(work) { Spread::Single } else { Spread::Open };
                 Ok(Part { plan: plan.clone(), spread, work })
             }
@@ -288,6 +295,7 @@ impl Cutter<'_> {
         let names: Vec<_> = keys.iter().filter_map(plain_column).map(str::to_owned).collect();
         let keys = names.iter().filter_map(|name| build::ids(&rows.plan).position(|id| id == name)).collect();
         let stage = self.close(rows, Sequence::Partitions, Output::Hashed { keys, partitions });
+        self.sizes.insert(stage, size);
         let spread = Spread::Fixed { tasks: partitions, keys: HashedBy::columns(names) };
         Part { plan: self.receive(stage, Portion::Own, false), spread, work: size }
     }
@@ -336,8 +344,8 @@ impl Cutter<'_> {
 
     /// The same number for each executor.
     fn tasks_for(&self, bytes: u64) -> usize {
-        let each = (bytes / self.cluster.executors as u64)
-            .div_ceil(self.context.settings.size("skep.cluster.task.size").max(1));
+        let threads = (self.cluster.executors * self.cluster.threads) as u64;
+        let each = (bytes / threads).div_ceil(self.context.settings.size("skep.cluster.task.size").max(1));
         self.cluster.executors.saturating_mul(each.max(1) as usize)
     }
 

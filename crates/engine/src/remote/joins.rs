@@ -42,7 +42,8 @@ impl Cutter<'_> {
                 && (!is_keyed || (fits && !hints.partitioned && (is_cheaper || is_asked)))
         };
         let sends_left = pays(&left, &right, kind.build, left_hints.side == JoinSide::Build);
-        let sends_right = pays(&right, &left, kind.probe, false);
+        // The probe side is the larger, and a shuffle lets the keys sift it first.
+        let sends_right = pays(&right, &left, kind.probe, false) && (!is_keyed || right.rows.is_single());
         let spread = match (&left.rows.spread, &right.rows.spread) {
             (Spread::Single, Spread::Single) => Spread::Single,
             (Spread::Fixed { tasks, keys: ours }, Spread::Fixed { tasks: as_many, keys: theirs })
@@ -87,6 +88,7 @@ impl Cutter<'_> {
 
     fn broadcast(&mut self, side: Side) -> Side {
         let (spread, stage) = (Spread::Single, self.close(side.rows, Sequence::Partitions, Output::Rows));
+        self.sizes.insert(stage, side.size);
         Side { rows: Part { plan: self.receive(stage, Portion::Whole, false), spread, work: side.size }, ..side }
     }
 
@@ -115,31 +117,41 @@ impl Cutter<'_> {
     /// A key filter lives in one process. Where the probe side has scans in earlier stages, and the build side is
     /// expected to drop most of their rows, those stages read the build side too and join with its keys.
     fn sift_probe_side(&mut self, join: &Join, build: &Side, mut probe: LogicalPlan) -> Result<LogicalPlan> {
-        let Some(source) = extension::<Received>(&build.rows.plan) else { return Ok(probe) };
-        if build.size > self.context.settings.size("skep.cluster.broadcast.size") {
-            return Ok(probe);
-        }
         let (kept, all) = (self.estimator.estimate(&join.left)?, self.estimator.estimate(&join.right)?);
         for ((left, right), key) in join.on.iter().zip(&build.keys) {
             let matched = kept.join_rows(&all, JoinType::RightSemi, &[left.clone().eq(right.clone())]);
-            if let (Some(key), Some(column)) = (plain_column(key), plain_column(right))
-                && matched <= all.rows / 2.0
+            if matched <= all.rows / 2.0
+                && let Some(column) = plain_column(right)
+                && let Some(sieve) = plain_column(key).and_then(|key| self.sieve(&build.rows.plan, key))
             {
-                probe = self.sift(&probe, column, &Sieve { source, key, size: build.size }, None)?;
+                probe = self.sift(&probe, column, &sieve, None)?;
             }
         }
         Ok(probe)
     }
 
+    /// The earlier stage that `column` comes from, which has all of its values and perhaps more, if that is small.
+    fn sieve<'p>(&self, plan: &'p LogicalPlan, column: &'p str) -> Option<Sieve<'p>> {
+        match plan {
+            LogicalPlan::Projection(node) => self.sieve(&node.input, source_of(column, &node.expr)?),
+            LogicalPlan::Filter(_) | LogicalPlan::Join(_) => {
+                self.sieve(plan.inputs().into_iter().find(|input| has_column(input, column))?, column)
+            }
+            _ => {
+                let source = extension::<Received>(plan)?;
+                let size = *self.sizes.get(&source.stage)?;
+                let fits = size <= self.context.settings.size("skep.cluster.broadcast.size");
+                fits.then_some(Sieve { source, key: column, size })
+            }
+        }
+    }
+
     /// Follows `column` down the ways that a key filter takes. `tasks` are those of the earlier stage that it is in.
     fn sift(&mut self, plan: &LogicalPlan, column: &str, sieve: &Sieve, tasks: Option<usize>) -> Result<LogicalPlan> {
-        let source_of = |outputs: &[Expr]| {
-            outputs.iter().find(|it| build::id_of(it) == column).and_then(plain_column).map(str::to_owned)
-        };
         let below = match plan {
-            _ if !plan.schema().has_column_with_unqualified_name(column) => None,
+            _ if !has_column(plan, column) => None,
             LogicalPlan::TableScan(scan) => {
-                let bytes = self.stages.files.files(scan)?.bytes();
+                let bytes = self.files.files(scan)?.bytes();
                 let pays = tasks.is_some_and(|tasks| {
                     !self.context.is_small(bytes) && sieve.size.saturating_mul(tasks as u64) <= bytes
                 });
@@ -154,9 +166,9 @@ impl Cutter<'_> {
                 let right = side(&join.right, join.on.iter().map(|(left, right)| (right, left)).collect())?;
                 return rejoin(join, left, right);
             }
-            LogicalPlan::Projection(node) => source_of(&node.expr),
-            LogicalPlan::Aggregate(node) => source_of(&node.group_expr),
-            LogicalPlan::Filter(_) | LogicalPlan::Union(_) => Some(column.to_owned()),
+            LogicalPlan::Projection(node) => source_of(column, &node.expr),
+            LogicalPlan::Aggregate(node) => source_of(column, &node.group_expr),
+            LogicalPlan::Filter(_) | LogicalPlan::Union(_) => Some(column),
             _ => {
                 if let Some(&Received { stage, .. }) = extension(plan)
                     && !self.is_shared(stage)
@@ -170,7 +182,7 @@ impl Cutter<'_> {
         };
         below.map_or_else(
             || Ok(plan.clone()),
-            |column| build::map_inputs(plan, &mut |input| self.sift(input, &column, sieve, tasks)),
+            |column| build::map_inputs(plan, &mut |input| self.sift(input, column, sieve, tasks)),
         )
     }
 
@@ -189,6 +201,15 @@ impl Cutter<'_> {
         let joined = build::join(keys, scan.clone(), JoinType::RightSemi, Vec::new())?;
         Ok(with_keys(joined, vec![(build::column(name), build::column(column))], None, NullEquality::NullEqualsNothing))
     }
+}
+
+fn has_column(plan: &LogicalPlan, column: &str) -> bool {
+    build::ids(plan).any(|id| id == column)
+}
+
+/// The column of the input that an output merely passes on.
+fn source_of<'e>(column: &str, outputs: &'e [Expr]) -> Option<&'e str> {
+    outputs.iter().find(|output| build::id_of(output) == column).and_then(plain_column)
 }
 
 /// The same join of other inputs.

@@ -51,7 +51,7 @@ pub enum Output {
 }
 
 /// The files of each scan, by the mention of its table.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Files(pub HashMap<String, Arc<Selection>>);
 
 impl Sources for Files {

@@ -17,7 +17,7 @@ use skep_cluster::{Job, Progress, Results};
 use skep_optimizer::Estimator;
 
 use super::cut::{Cutter, Stages};
-use super::stage::Output;
+use super::stage::{Files, Output};
 use super::worker::Remarks;
 use super::{Cluster, Goal};
 use crate::explain::{counters, explain};
@@ -64,7 +64,16 @@ struct Finished {
 impl Cluster {
     pub fn ticket(self, plan: &LogicalPlan, goal: Goal, scans: &Scans, context: &JobContext) -> Result<Arc<Ticket>> {
         let (stages, estimator) = (&mut *lock(&context.submission.stages), Estimator::new(scans));
-        let stage = Cutter { stages, cluster: &self, scans, estimator, context }.job(plan, goal)?;
+        let stage = Cutter {
+            stages,
+            cluster: &self,
+            scans,
+            files: Files::default(),
+            sizes: HashMap::new(),
+            estimator,
+            context,
+        }
+        .job(plan, goal)?;
         let ticket = Arc::new(Ticket { stage, cluster: self, context: context.clone(), run: OnceLock::new() });
         lock(&context.submission.waiting).push(Arc::downgrade(&ticket));
         Ok(ticket)
@@ -116,7 +125,7 @@ impl Ticket {
         let order = stages.needed_by(tickets.iter().map(|ticket| ticket.stage));
         let positions: HashMap<_, _> = order.iter().copied().zip(0..).collect();
         let encode =
-            |stage: &usize| stages.all[*stage].encode(&stages.files, &|input| positions[&input], &self.context);
+            |stage: &usize| stages.all[*stage].encode(&stages.files[*stage], &|input| positions[&input], &self.context);
         Ok((Job { stages: order.iter().map(encode).collect::<Result<_>>()? }, order))
     }
 
@@ -126,7 +135,7 @@ impl Ticket {
         let (stages, mut text) = (lock(&self.context.submission.stages), String::new());
         for position in stages.needed_by([self.stage]).into_iter().rev() {
             let stage = &stages.all[position];
-            let operators = stage.operators(&stages.files, &self.context)?;
+            let operators = stage.operators(&*stages.files[position], &self.context)?;
             let _ = write!(text, "Stage {}{} (tasks={}", position + 1, stage.destination(), stage.layout.tasks);
             if let Some(remarks) = finished.and_then(|finished| finished.remarks.get(&position)) {
                 let counts =
