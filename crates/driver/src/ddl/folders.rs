@@ -8,6 +8,8 @@ use super::Context;
 
 /// The folder in `$SKEP_HOME` for temporary tables.
 const SCRATCH: &str = "scratch";
+/// The one in the warehouse, where a cluster's executors can see them.
+const SHARED_SCRATCH: &str = ".skep-scratch";
 
 pub(crate) fn warehouse(cx: &Context) -> Result<Location> {
     cx.files.resolve(cx.settings.text("hive.metastore.warehouse.dir"))
@@ -47,7 +49,9 @@ pub(crate) fn default_location(name: &TableName, external: bool, cx: &Context) -
 }
 
 pub(super) fn temporary_location(cx: &Context) -> Result<Location> {
-    Ok(scratch(cx)?.join(&uuid::Uuid::new_v4().to_string()))
+    let is_shared = !cx.settings.text("skep.cluster").trim().is_empty();
+    let folder = if is_shared { warehouse(cx)?.join(SHARED_SCRATCH) } else { scratch(cx)? };
+    Ok(folder.join(&uuid::Uuid::new_v4().to_string()))
 }
 
 fn scratch(cx: &Context) -> Result<Location> {
@@ -56,7 +60,11 @@ fn scratch(cx: &Context) -> Result<Location> {
 
 /// Whether the folder is one that [`temporary_location`] made up.
 pub(super) fn is_scratch(table: &Table, cx: &Context) -> Result<bool> {
-    Ok(table.temporary && Location::parse(&table.storage.location)?.starts_with(&scratch(cx)?))
+    if !table.temporary {
+        return Ok(false);
+    }
+    let folder = Location::parse(&table.storage.location)?;
+    Ok(folder.starts_with(&scratch(cx)?) || folder.starts_with(&warehouse(cx)?.join(SHARED_SCRATCH)))
 }
 
 /// As in Hive, a character that is no letter, digit or `_` becomes its number between dashes.
