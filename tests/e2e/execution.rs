@@ -84,6 +84,14 @@ fn a_limit_stops_a_deep_plan_with_very_many_rows() {
 
 /// Many small partitions are evaluated together, and a heavy one from disk; one at a time in memory is the yardstick.
 #[test]
+fn a_with_query_is_planned_once_however_often_it_is_read() {
+    let step = |n: usize| format!("c{n} AS (SELECT max(x.a + y.a) AS a FROM c{m} x, c{m} y)", m = n - 1);
+    let query =
+        format!("WITH c0 AS (SELECT 1L AS a), {} SELECT a FROM c40", Vec::from_iter((1..=40).map(step)).join(", "));
+    assert_eq!(Sandbox::new().sql(&query), format!("{}\n", 1_u64 << 40));
+}
+
+#[test]
 fn windows_agree_however_they_are_evaluated() {
     let sandbox = Sandbox::new();
     let rows: Vec<_> =

@@ -25,8 +25,8 @@ fn scripts_print_what_is_recorded() {
 fn a_cluster_prints_the_same() {
     let cluster = Cluster::start(2, 1);
     check_each(|file| {
-        let folder = file.parent()?.file_name()?.to_str()?;
-        ["execution", "functions", "queries", "transactions", "types"].contains(&folder).then_some(())?;
+        let chosen = ["access/leaks.hql", "execution", "functions", "queries", "transactions", "types"];
+        chosen.iter().find(|path| file.starts_with(Path::new("tests/scripts").join(path)))?;
         let recorded = std::fs::read_to_string(file).unwrap();
         let mut cases = record(file, &cluster.settings());
         // A job that fails there has shown none of its rows.

@@ -1,6 +1,8 @@
 //! A physical plan as text.
 
+use std::collections::HashSet;
 use std::fmt::Write;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use datafusion::common::human_readable_size;
@@ -13,8 +15,13 @@ use crate::operator::{Counters, Node, Plan, partitions};
 pub fn explain(plan: &Plan, estimate: &dyn Fn(&Plan) -> Option<f64>, analyze: bool) -> String {
     // The copies of an operator, one for each bucket, share a line.
     let (mut text, mut pending) = (String::new(), vec![(vec![plan], 0)]);
+    let mut shown = HashSet::new();
     while let Some((copies, depth)) = pending.pop() {
         let plan = copies[0];
+        // A shared subplan is shown once.
+        if !shown.insert(Arc::as_ptr(plan).addr()) {
+            continue;
+        }
         let line = displayable(plan.as_ref()).one_line().to_string();
         let _ = write!(text, "{:indent$}{}", "", line.trim_end().replace('\n', "\\n"), indent = 2 * depth);
         let mut facts = Vec::from_iter((partitions(plan) > 1).then(|| format!("threads={}", partitions(plan))));

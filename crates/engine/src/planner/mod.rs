@@ -14,7 +14,7 @@ mod summary;
 mod window;
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use arrow::datatypes::{Schema, SchemaRef};
@@ -52,6 +52,8 @@ pub struct Planner<'a> {
     orders: buckets::Orders,
     scripts: Scripts,
     origins: RefCell<Origins>,
+    /// By id. A chain of WITH queries that each read the last one twice would otherwise double at every step.
+    shared: RefCell<HashMap<usize, Plan>>,
 }
 
 /// The operators whose rows the optimizer has guessed, each with the logical node that it runs.
@@ -103,6 +105,7 @@ impl<'a> Planner<'a> {
             orders: Default::default(),
             scripts: Scripts::new(context),
             origins: RefCell::default(),
+            shared: RefCell::default(),
         }
     }
 

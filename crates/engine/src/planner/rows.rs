@@ -111,7 +111,9 @@ impl Planner<'_> {
     }
 
     pub(super) fn shared(&self, shared: &logical::Shared, demand: &Demand) -> Result<Plan> {
-        let input = self.plan_all(&shared.input, Sequence::Partitions)?;
+        let known = self.shared.borrow().get(&shared.id).cloned();
+        let input = known.map_or_else(|| self.plan_all(&shared.input, Sequence::Partitions), Ok)?;
+        self.shared.borrow_mut().insert(shared.id, Arc::clone(&input));
         let output = demand.positions(shared.schema.inner());
         let schema = Arc::new(shared.schema.inner().project(&output)?);
         let replay = Replay::new(&self.context.shared, shared.id, output, partitions(&input));

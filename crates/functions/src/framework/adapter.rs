@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow::array::ArrayRef;
 use arrow::datatypes::DataType;
 use datafusion_common::{DataFusionError, ScalarValue};
-use datafusion_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
+use datafusion_expr::{ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 use skep_types::HiveType;
@@ -78,6 +78,11 @@ impl HiveFunction {
 impl ScalarUDFImpl for HiveFunction {
     fn name(&self) -> &str {
         &self.identity.name
+    }
+
+    /// DataFusion asks at each level of an expression, and by default spells out all below. Outputs have aliases.
+    fn schema_name(&self, _: &[Expr]) -> datafusion_common::Result<String> {
+        Ok(self.identity.name.clone())
     }
 
     fn signature(&self) -> &Signature {
