@@ -5,6 +5,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::cluster::Cluster;
 use crate::sandbox::Sandbox;
 
 const S3_SECRET: &str = "skep-test-secret";
@@ -93,6 +94,16 @@ impl Store {
         assert_eq!(output, "20000\t199990000\n");
     }
 
+    /// The executors have no keys but those that the statement brings.
+    fn check_cluster(&self) {
+        let output = self.sql(&Cluster::start(2, 1).spreading(
+            "CREATE TABLE spread STORED AS ORC AS SELECT pos AS n FROM (SELECT posexplode(split(space(999), ' '))) t;
+             CREATE TEMPORARY TABLE halves AS SELECT n % 2 AS half, sum(n) AS total FROM spread GROUP BY n % 2;
+             SELECT * FROM halves ORDER BY half",
+        ));
+        assert_eq!(output, "0\t249500\n1\t250000\n");
+    }
+
     fn check_concurrent_inserts(&self) {
         self.sql("CREATE TABLE shared (n INT)");
         std::thread::scope(|scope| {
@@ -141,6 +152,7 @@ fn s3_holds_a_warehouse() {
     store.check_statements();
     store.check_large_file();
     store.check_concurrent_inserts();
+    store.check_cluster();
     let refused = store.sandbox.error("set fs.s3a.access.key=nobody; SELECT * FROM shared");
     assert!(refused.contains("s3a://skep/") && !refused.contains(S3_SECRET), "{refused}");
 }
@@ -173,4 +185,5 @@ fn hdfs_holds_a_warehouse() {
     store.check_statements();
     store.check_large_file();
     store.check_concurrent_inserts();
+    store.check_cluster();
 }

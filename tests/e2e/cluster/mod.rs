@@ -80,6 +80,14 @@ fn added_files_go_to_the_executors() {
 }
 
 #[test]
+fn scripts_in_different_stages_have_different_ids() {
+    let (cluster, sandbox) = (Cluster::start(2, 1), numbers());
+    let id = "SELECT DISTINCT id FROM (SELECT TRANSFORM ('echo $HIVE_SCRIPT_OPERATOR_ID') USING 'sh' AS id FROM numbers WHERE n = 0) t";
+    let query = format!("SELECT count(DISTINCT id) FROM ({id} UNION ALL {}) ids", id.replace("n = 0", "n = 1"));
+    assert_eq!(sandbox.sql(&cluster.spreading(&query)), "2\n");
+}
+
+#[test]
 fn explain_shows_the_stages_and_their_figures() {
     let (cluster, sandbox) = (Cluster::start(2, 1), numbers());
     let plan = sandbox.sql(&cluster.spreading("EXPLAIN ANALYZE SELECT n % 10, count(*) FROM numbers GROUP BY n % 10"));

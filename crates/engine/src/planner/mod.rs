@@ -109,6 +109,11 @@ impl<'a> Planner<'a> {
         }
     }
 
+    pub fn after_scripts(self, count: usize) -> Self {
+        self.scripts.skip(count);
+        self
+    }
+
     pub fn into_origins(self) -> Origins {
         self.origins.into_inner()
     }

@@ -325,7 +325,8 @@ impl Cutter<'_> {
     /// Ends a stage, and gives its position.
     pub fn close(&mut self, rows: Part, sequence: Sequence, output: Output) -> usize {
         let threads = if rows.is_single() && self.context.is_small(rows.work) { 1 } else { self.cluster.threads };
-        let layout = Layout { tasks: self.tasks(&rows), threads, sequence, output };
+        let earlier_scripts = self.stages.all.last().map_or(0, |last| last.layout.earlier_scripts + last.scripts());
+        let layout = Layout { tasks: self.tasks(&rows), threads, sequence, output, earlier_scripts };
         self.stages.all.push(Stage { plan: rows.plan, layout });
         self.stages.all.len() - 1
     }

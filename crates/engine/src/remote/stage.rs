@@ -31,6 +31,8 @@ pub struct Layout {
     pub threads: usize,
     pub sequence: Sequence,
     pub output: Output,
+    /// Those of the stages before it, so that each TRANSFORM of a statement has a number of its own.
+    pub earlier_scripts: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +70,10 @@ impl Stage {
         nodes(&self.plan).filter_map(|node| if let LogicalPlan::TableScan(scan) = node { Some(scan) } else { None })
     }
 
+    pub fn scripts(&self) -> usize {
+        nodes(&self.plan).filter_map(extension::<Transform>).count()
+    }
+
     /// Each stage that it reads, once for each way of reading it, with whether that is whole.
     pub fn inputs(&self) -> Vec<(usize, bool)> {
         let mut inputs: Vec<_> = nodes(&self.plan).filter_map(extension::<Received>).map(Received::input).collect();
@@ -78,8 +84,10 @@ impl Stage {
 
     /// The operators of one task. The driver makes them too, to explain them.
     pub fn operators(&self, sources: &dyn Sources, context: &RunContext) -> Result<Plan> {
-        let Layout { threads, sequence, .. } = self.layout;
-        let plan = Planner::new(&context.allotting(threads), sources)
+        let Layout { threads, sequence, earlier_scripts, .. } = self.layout;
+        let context = context.allotting(threads);
+        let plan = Planner::new(&context, sources)
+            .after_scripts(earlier_scripts)
             .plan_all(&self.plan, sequence)
             .map_err(from_datafusion)?;
         Ok(if sequence == Sequence::Partitions { plan } else { gather(plan) })
@@ -100,8 +108,7 @@ impl Stage {
         }
         let shares =
             shares.into_iter().map(|share| serde_json::to_vec(&share).map(Into::into).map_err(Error::execution));
-        let has_scripts = nodes(&self.plan).any(|node| extension::<Transform>(node).is_some());
-        let resources = if has_scripts { resources::pack(&context.resources)? } else { Vec::new() };
+        let resources = if self.scripts() > 0 { resources::pack(&context.resources)? } else { Vec::new() };
         let input = |(stage, whole)| Input { stage: position(stage) as u32, whole };
         Ok(skep_cluster::Stage {
             program: codec::encode(self, &context.settings, resources)?,

@@ -52,6 +52,10 @@ impl Scripts {
         Self { settings: context.settings.clone(), workspace, count: AtomicUsize::new(0) }
     }
 
+    pub fn skip(&self, numbers: usize) {
+        self.count.fetch_add(numbers, Ordering::Relaxed);
+    }
+
     pub fn operator(&self, transform: &Transform) -> skep_base::Result<Script> {
         for class in [&transform.to_script, &transform.from_script].into_iter().flat_map(|pipe| &pipe.record_class) {
             if !class.ends_with(".TextRecordReader") && !class.ends_with(".TextRecordWriter") {
