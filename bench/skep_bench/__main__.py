@@ -55,6 +55,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--no-datafusion", action="store_true", help="leave stock DataFusion out")
     parser.add_argument("--spark", action="store_true", help="add Spark as a peer (needs Java 17)")
     parser.add_argument("--hive", type=shlex.split, default=[], metavar="COMMAND", help="Hive's CLI, to compare with")
+    parser.add_argument("--store", metavar="URI", help="an empty folder on S3 or HDFS for the tables of `cluster`")
     parser.add_argument("--cpu", action="store_true", help="compare processor time, for a busy machine")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the totals")
     return parser.parse_args()
@@ -77,6 +78,7 @@ def main() -> int:
         datafusion=not arguments.no_datafusion,
         spark=arguments.spark,
         hive=arguments.hive,
+        store=arguments.store,
     )
     report = Report(cpu=arguments.cpu)
     for name in arguments.suites:

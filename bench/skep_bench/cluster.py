@@ -38,11 +38,20 @@ def running(options: Options, executors: int) -> Iterator[dict[str, object]]:
 def tpch(options: Options, report: Report) -> None:
     """TPC-H over Parquet on two one-core executors, against one, and against no cluster"""
     tables = data.tables(options.folder, "tpch", options.scale, "parquet")
+    if options.store:
+        Skep(options, []).execute(";".join(f"dfs -put {table.folder} {options.store}/{table.name}" for table in tables))
+
+    def skep(settings: dict[str, object]) -> Skep:
+        engine = Skep(options, tables, settings)
+        if options.store:
+            engine.execute(";".join(f"ALTER TABLE {t.name} SET LOCATION '{options.store}/{t.name}'" for t in tables))
+        return engine
+
     with running(options, 2) as two, running(options, 1) as one:
         engines = {
-            "skep": Skep(options, tables, two).run,
-            "1 executor": Skep(options, tables, one).run,
-            "no cluster": Skep(options, tables).run,
+            "skep": skep(two).run,
+            "1 executor": skep(one).run,
+            "no cluster": skep({}).run,
             "DuckDB": DuckDB(tables).run,
         } | ({"Spark": Spark(options, tables).run} if options.spark else {})
         work: dict[str, Contestants] = {
@@ -67,17 +76,21 @@ def tpcds(options: Options, report: Report) -> None:
 def shuffles(options: Options, report: Report) -> None:
     """the stages of TPC-H on two executors, and the bytes that they write for each other"""
     tables = data.tables(options.folder, "tpch", options.scale, "parquet")
-    units = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}
-    print(f"\nTPC-H, scale {options.scale:g}: stages, and megabytes hashed and broadcast or gathered")
+    report.line(f"\nTPC-H, scale {options.scale:g}", "  stages   MB as planned   MB without broadcasts")
     with running(options, 2) as settings:
-        skep = Skep(options, tables, settings)
+        usual = Skep(options, tables, settings)
+        hashing = Skep(options, tables, settings | {"skep.cluster.broadcast.size": 0})
         for name, query in options.chosen(data.queries("tpch")).items():
-            stages = [row[0] for row in skep.run(f"EXPLAIN ANALYZE {query}").rows if row[0].startswith("Stage ")]
-            written = {True: 0.0, False: 0.0}
-            for stage in stages:
-                number, unit = stage.rstrip(")").split("written=")[1].split()
-                written["partition(s)" in stage] += float(number) * units[unit] / 1e6
-            report.line(name, f"{len(stages):4}{written[True]:10.1f}{written[False]:10.1f}")
+            planned, hashed = written(usual, query), written(hashing, query)
+            report.line(name, f"{len(planned):7}{sum(planned):16.1f}{sum(hashed):24.1f}")
+
+
+def written(skep: Skep, query: str) -> list[float]:
+    """The megabytes of each stage."""
+    units = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}
+    stages = [row[0] for row in skep.run(f"EXPLAIN ANALYZE {query}").rows if row[0].startswith("Stage ")]
+    sizes = [stage.rstrip(")").split("written=")[1].split() for stage in stages]
+    return [float(number) * units[unit] / 1e6 for number, unit in sizes]
 
 
 def many_files(options: Options, report: Report) -> None:

@@ -14,6 +14,7 @@ class Options:
     datafusion: bool
     spark: bool
     hive: list[str]
+    store: str | None
 
     def chosen(self, queries: dict[str, str]) -> dict[str, str]:
         return {name: query for name, query in queries.items() if not self.only or name in self.only}
