@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::cluster::Cluster;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
 const S3_SECRET: &str = "skep-test-secret";
 
@@ -155,6 +155,18 @@ fn s3_holds_a_warehouse() {
     store.check_cluster();
     let refused = store.sandbox.error("set fs.s3a.access.key=nobody; SELECT * FROM shared");
     assert!(refused.contains("s3a://skep/") && !refused.contains(S3_SECRET), "{refused}");
+}
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn s3_is_found_through_the_environment() {
+    let (sandbox, endpoint) = (Sandbox::new(), format!("http://{}", address("SKEP_TEST_S3")));
+    let variables =
+        [("AWS_ENDPOINT_URL", &*endpoint), ("AWS_ACCESS_KEY_ID", "skep-test"), ("AWS_SECRET_ACCESS_KEY", S3_SECRET)];
+    let script =
+        format!("CREATE TABLE t LOCATION 's3a://skep/{}' AS SELECT 7 AS n; SELECT * FROM t", fastrand::u64(..));
+    let run = Run::of(sandbox.command().envs(variables).args(["-S", "-e", &script]));
+    assert_eq!(run.stdout, "7\n", "{run:?}");
 }
 
 #[test]

@@ -48,7 +48,8 @@ fn configure(mut builder: AmazonS3Builder, bucket: &str, settings: &Settings) ->
     if let Some(region) = get("endpoint.region") {
         builder = builder.with_region(region);
     }
-    if let Some(endpoint) = get("endpoint") {
+    let of_environment = [Key::S3Endpoint, Key::Endpoint].iter().find_map(|key| builder.get_config_value(key));
+    if let Some(endpoint) = get("endpoint").or(of_environment.as_deref()).filter(|endpoint| !endpoint.is_empty()) {
         let default_scheme = if flag("connection.ssl.enabled") == Some(false) { "http" } else { "https" };
         let (scheme, host) = endpoint.split_once("://").unwrap_or((default_scheme, endpoint));
         let by_host = flag("path.style.access") == Some(false);
