@@ -63,6 +63,10 @@ impl SqliteCatalog {
 
     /// Has the rules of a remote metastore's table follow it, now that it is `table` or is gone.
     pub fn follow_remote_table(&self, name: &TableName, table: Option<&Table>) -> Result<()> {
+        // Nobody has made a rule yet, and whoever uses only a remote metastore needs no file here.
+        if self.path.as_ref().is_some_and(|path| !path.exists()) {
+            return Ok(());
+        }
         self.write(|db| follow(db, name, table))
     }
 }
