@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
 use crate::failure::Exit;
@@ -33,9 +34,9 @@ pub struct Console {
 impl Console {
     /// Runs `print` with the progress line out of the way.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        match self.bar.lock().as_deref() {
-            Ok(Some(bar)) => bar.suspend(print),
-            _ => print(),
+        match &*self.bar.lock() {
+            Some(bar) => bar.suspend(print),
+            None => print(),
         }
     }
 
@@ -49,11 +50,11 @@ impl Console {
             return None;
         }
         let shared = self.bar.clone();
-        *shared.lock().ok()? = Some(ProgressBar::hidden());
+        *shared.lock() = Some(ProgressBar::hidden());
         let ticker = tokio::spawn(async move {
             tokio::time::sleep(PATIENCE).await;
             loop {
-                if let Ok(Some(bar)) = shared.try_lock().as_deref() {
+                if let Some(Some(bar)) = shared.try_lock().as_deref() {
                     draw(bar, fraction());
                 }
                 tokio::time::sleep(TICK).await;
@@ -84,7 +85,7 @@ pub struct Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.ticker.abort();
-        if let Ok(Some(bar)) = self.console.bar.lock().map(|mut bar| bar.take()) {
+        if let Some(bar) = self.console.bar.lock().take() {
             bar.finish_and_clear();
         }
     }

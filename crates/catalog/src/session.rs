@@ -1,8 +1,9 @@
 //! A session's temporary tables, laid over the shared metastore.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use skep_base::{Error, Result};
 
 use crate::pins::Pins;
@@ -34,7 +35,7 @@ impl SessionCatalog {
 
     /// Uses this service from now on or, with none, the embedded metastore. The temporary tables stay.
     pub fn use_remote(&self, options: Option<RemoteOptions>) {
-        let mut remote = locked(&self.remote);
+        let mut remote = self.remote.lock();
         if remote.as_ref().map(|remote| remote.options()) != options.as_ref() {
             *remote = options.map(|options| Arc::new(RemoteCatalog::new(options)));
         }
@@ -42,14 +43,14 @@ impl SessionCatalog {
 
     /// Until [`Self::unpin`], a name that `judge` has looked up can't turn out to be that of another's table or database.
     pub fn pinning<T>(&self, user: &str, judge: impl FnOnce() -> T) -> T {
-        *locked(&self.pins) = Pins::new(user);
+        *self.pins.lock() = Pins::new(user);
         let verdict = judge();
-        locked(&self.pins).is_growing = false;
+        self.pins.lock().is_growing = false;
         verdict
     }
 
     pub fn unpin(&self) {
-        *locked(&self.pins) = Pins::default();
+        *self.pins.lock() = Pins::default();
     }
 
     /// For a caller that judges what it finds.
@@ -64,7 +65,7 @@ impl SessionCatalog {
     }
 
     fn shared(&self) -> Arc<dyn Catalog> {
-        match &*locked(&self.remote) {
+        match &*self.remote.lock() {
             Some(remote) => remote.clone(),
             None => self.embedded.clone(),
         }
@@ -75,7 +76,7 @@ impl SessionCatalog {
     }
 
     fn names(&self) -> MutexGuard<'_, BTreeSet<TableName>> {
-        locked(&self.names)
+        self.names.lock()
     }
 
     fn is_temporary(&self, name: &TableName) -> bool {
@@ -117,7 +118,7 @@ impl Catalog for SessionCatalog {
 
     fn database(&self, name: &str) -> Result<Option<Database>> {
         let database = self.unpinned_database(name)?;
-        locked(&self.pins).check(name, database.as_ref().map(|database| &database.owner))?;
+        self.pins.lock().check(name, database.as_ref().map(|database| &database.owner))?;
         Ok(database)
     }
 
@@ -149,7 +150,7 @@ impl Catalog for SessionCatalog {
 
     fn table(&self, name: &TableName) -> Result<Option<Table>> {
         let table = self.unpinned_table(name)?;
-        locked(&self.pins).check(name, table.as_ref().map(|table| &table.owner))?;
+        self.pins.lock().check(name, table.as_ref().map(|table| &table.owner))?;
         Ok(table)
     }
 
@@ -235,8 +236,4 @@ impl Catalog for SessionCatalog {
     fn drop_function(&self, database: &str, name: &str) -> Result<bool> {
         self.shared().drop_function(database, name)
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

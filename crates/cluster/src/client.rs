@@ -1,7 +1,7 @@
 //! The driver's connection to a scheduler.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
@@ -9,6 +9,7 @@ use ballista_core::serde::protobuf::PartitionLocation;
 use ballista_core::serde::protobuf::job_status::Status as State;
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 use skep_base::{Error, Result};
 use tokio::runtime::Runtime;
 use tonic::Status;

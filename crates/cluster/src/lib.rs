@@ -18,7 +18,3 @@ pub use executor::{Assignment, ExecutorOptions, Work, Worker, run_executor};
 pub use protocol::{Capacity, Input, Job, Progress, Stage};
 pub use scheduler::Scheduler;
 pub use shuffle::{Rows, Source};
-
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -28,7 +28,3 @@ pub use context::{JobContext, Resources, RunContext};
 pub use error::{from_datafusion, to_datafusion};
 pub use job::{Engine, Job, Rows};
 pub use remote::worker;
-
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -1,7 +1,8 @@
 //! Cells that Hive reads as NULL because they don't fit their column's type.
 
 use std::fmt::{self, Display};
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 /// A count of such cells, and the place of the first.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -33,7 +34,7 @@ pub struct Misfits(Mutex<Option<Misfit>>);
 impl Misfits {
     /// Keeps the earliest place, so that the report doesn't depend on which thread was first.
     pub fn add(&self, found: Misfit) {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.0.lock();
         *slot = Some(match slot.take() {
             None => found,
             Some(known) => {
@@ -45,6 +46,6 @@ impl Misfits {
     }
 
     pub fn report(&self) -> Option<Misfit> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.lock().clone()
     }
 }

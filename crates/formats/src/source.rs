@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use skep_base::Result;
 
 use crate::corrupt;
@@ -49,7 +50,7 @@ pub struct FooterCache(Arc<Mutex<Option<Arc<dyn Any + Send + Sync>>>>);
 
 impl FooterCache {
     pub fn get_or_parse<T: Any + Send + Sync>(&self, parse: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.0.lock();
         if let Some(footer) = slot.clone().and_then(|footer| footer.downcast().ok()) {
             return Ok(footer);
         }

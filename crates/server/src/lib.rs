@@ -10,18 +10,11 @@ mod options;
 mod protocol;
 mod service;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use client::{Address, Client, Row, Statement, Status};
 pub use listen::Server;
 pub use login::Users;
 pub use protocol::{Failure, State};
 pub use service::is_result;
-
-/// A panic in one statement must not take other sessions with it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];

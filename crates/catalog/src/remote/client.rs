@@ -2,9 +2,9 @@
 
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skep_base::{Error, Result, Settings};
 use skep_thrift::{Message, MessageKind, Struct, Value};
 
@@ -117,7 +117,7 @@ impl Client {
 
     /// The error is in doubt if the service may have got the call.
     pub fn send(&self, method: &str, arguments: Struct, repeat: Repeat) -> Result<Reply> {
-        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.connection.lock();
         let (mut retries, mut sent) = (self.options.retries, false);
         loop {
             let outcome = slot.take().map_or_else(|| self.connect(), Ok).and_then(|mut connection| {

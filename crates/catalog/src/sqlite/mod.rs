@@ -10,8 +10,8 @@ mod tests;
 pub(crate) mod transactions;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, Params, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use skep_base::{Error, Result};
@@ -61,7 +61,7 @@ impl SqliteCatalog {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Connection) -> Stored<T>) -> Stored<T> {
-        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.connection.lock();
         let connection = match &mut *slot {
             Some(connection) => connection,
             None => slot.insert(self.path.as_deref().map_or_else(schema::open_in_memory, schema::open)?),

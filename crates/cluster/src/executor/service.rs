@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 
 use ballista_core::serde::protobuf::executor_grpc_server::ExecutorGrpc;
 use ballista_core::serde::protobuf::{
@@ -12,6 +12,7 @@ use ballista_core::serde::protobuf::{
     LaunchTaskResult, RemoveJobDataParams, RemoveJobDataResult, RunningTaskInfo, StopExecutorParams,
     StopExecutorResult,
 };
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
@@ -19,7 +20,6 @@ use tonic::{Request, Response, Status};
 
 use super::Worker;
 use super::task::Task;
-use crate::lock;
 use crate::network::Dialer;
 use crate::shuffle::Fetcher;
 
@@ -63,13 +63,13 @@ impl Service {
     }
 
     pub fn begin(&self, membership: Membership) -> Arc<Membership> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.ended_jobs.clear();
         Arc::clone(state.membership.insert(Arc::new(membership)))
     }
 
     fn cancel(&self, is_meant: impl Fn(&RunningTaskInfo) -> bool) {
-        lock(&self.state).running.values().filter(|(task, _)| is_meant(task)).for_each(|(_, token)| token.cancel());
+        self.state.lock().running.values().filter(|(task, _)| is_meant(task)).for_each(|(_, token)| token.cancel());
     }
 
     fn job_folder(&self, job: &str) -> Result<PathBuf, Status> {
@@ -85,7 +85,7 @@ type Reply<T> = Result<Response<T>, Status>;
 #[async_trait::async_trait]
 impl ExecutorGrpc for Service {
     async fn launch_multi_task(&self, request: Request<LaunchMultiTaskParams>) -> Reply<LaunchMultiTaskResult> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let membership = state.membership.clone().ok_or_else(|| Status::unavailable("no scheduler has been joined"))?;
         for definition in request.into_inner().multi_tasks {
             let [id] = &definition.task_ids[..] else { return Err(Status::invalid_argument("a plan is for one task")) };
@@ -102,8 +102,8 @@ impl ExecutorGrpc for Service {
             let task = Task { definition, run, folder: self.folder.clone(), membership, worker, cancelled };
             self.threads.spawn(async move {
                 task.run().await;
-                lock(&state).running.remove(&run);
-                if ended.is_cancelled() || lock(&state).ended_jobs.contains(&job) {
+                state.lock().running.remove(&run);
+                if ended.is_cancelled() || state.lock().ended_jobs.contains(&job) {
                     let _ = tokio::fs::remove_dir_all(job_folder).await;
                 }
             });
@@ -122,7 +122,7 @@ impl ExecutorGrpc for Service {
         let mut folders: Vec<_> = remove_stage_ids.iter().map(|stage| job.join(stage.to_string())).collect();
         if folders.is_empty() {
             folders.push(job);
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             state.ended_jobs.push_front(job_id.clone());
             state.ended_jobs.truncate(REMEMBERED_JOBS);
             drop(state);

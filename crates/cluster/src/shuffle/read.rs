@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::BufReader;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
@@ -14,10 +14,10 @@ use ballista_core::extension::BallistaConfigGrpcEndpoint;
 use ballista_core::serde::protobuf;
 use ballista_core::serde::scheduler::PartitionLocation;
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 use skep_base::{Error, Result};
 
 use super::{Rows, task_of, unpack};
-use crate::lock;
 use crate::network::{Dialer, MESSAGE_BYTES};
 
 pub struct Fetcher {
@@ -38,7 +38,7 @@ impl Fetcher {
         if let Some((_, folder)) = self.own.as_ref().filter(|(id, _)| *id == executor.id) {
             return open_file(piece, folder);
         }
-        let known = lock(&self.clients).get(&executor.id).cloned();
+        let known = self.clients.lock().get(&executor.id).cloned();
         let mut client = match known {
             Some(client) => client,
             None => {
@@ -46,7 +46,7 @@ impl Fetcher {
                 let client =
                     BallistaClient::try_new(&executor.host, executor.port, MESSAGE_BYTES, true, secure, 1, 0, 0, 0);
                 let client = client.await.map_err(Error::execution)?;
-                lock(&self.clients).entry(executor.id.clone()).or_insert(client).clone()
+                self.clients.lock().entry(executor.id.clone()).or_insert(client).clone()
             }
         };
         let rows = client.fetch_partition(&executor.id, &piece.partition_id, piece.file_id, piece.layout(), false);

@@ -1,7 +1,7 @@
 //! Hands a task's rows to one of Ballista's shuffle writers.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
 use ballista_core::JobId;
@@ -19,10 +19,10 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use datafusion::prelude::SessionConfig;
 use futures::{StreamExt, stream};
+use parking_lot::Mutex;
 
 use super::packing::{pack, packed_schema};
 use super::{Rows, file_id};
-use crate::lock;
 use crate::skeleton::{Order, Plan};
 
 const BATCH_ROWS: usize = 8192;
@@ -93,7 +93,7 @@ impl PartitionStream for Packed {
 
     fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
         let schema = Arc::clone(&self.schema);
-        let packed = stream::iter(lock(&self.rows).take())
+        let packed = stream::iter(self.rows.lock().take())
             .flatten()
             .map(move |batch| Ok(pack(&batch.map_err(|error| DataFusionError::External(Box::new(error)))?, &schema)?));
         Box::pin(RecordBatchStreamAdapter::new(Arc::clone(&self.schema), packed))

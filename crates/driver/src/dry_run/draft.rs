@@ -1,8 +1,9 @@
 //! The catalog of a dry run: one script's DDL, in memory, over an [`Estate`]. It keeps no partitions or statistics.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use skep_base::{Error, Result};
 use skep_catalog::{
     Catalog, Change, ColumnStatistics, DEFAULT_DATABASE, Database, Function, Partition, PartitionFilter, Table,
@@ -38,7 +39,7 @@ impl Draft {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// Whether a table with unknown columns has been asked for since the last call.

@@ -1,8 +1,9 @@
 //! What a set of scripts define between them, over what the metastore has.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skep_base::Result;
 use skep_catalog::{Catalog, Database, Function, RemoteCatalog, RemoteOptions, SqliteCatalog, Table, TableName};
 
@@ -72,7 +73,7 @@ pub(super) struct Metastore {
 
 impl Metastore {
     pub fn table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
-        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = self.tables.lock();
         if !tables.contains_key(name) {
             tables.insert(name.clone(), self.catalog.table(name)?.map(Arc::new));
         }

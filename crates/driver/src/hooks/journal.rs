@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use skep_base::Result;
 use skep_catalog::Table;
 
@@ -58,7 +59,7 @@ impl Journal {
     }
 
     fn note<T>(&self, note: impl FnOnce(&mut Entries) -> T) -> Option<T> {
-        self.0.as_ref().map(|entries| note(&mut entries.lock().unwrap_or_else(PoisonError::into_inner)))
+        self.0.as_ref().map(|entries| note(&mut entries.lock()))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The write ids that one statement reads by, and those that it writes with.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skep_base::{Error, Result};
 use skep_catalog::{PartitionFilter, Table, TableVersion, ValidWrites};
 use skep_formats::orc::events::MAX_BUCKET;
@@ -58,7 +59,7 @@ impl Writes {
     pub fn next_directory(&self, table: &Table, kind: Kind, context: &JobContext) -> Result<Directory> {
         context.snapshot.lock(table, context)?;
         self.valid(table, context)?;
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.latest.lock();
         let directory = match latest.get(&table.storage.location) {
             Some(&Directory { last, statement: Some(statement @ ..MAX_BUCKET), .. }) if kind != Kind::Base => {
                 Directory::of_write(kind, last, statement + 1)

@@ -1,10 +1,11 @@
 //! A subplan that is computed once for several consumers.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use datafusion::error::Result;
 use futures::TryStreamExt;
+use parking_lot::Mutex;
 
 use crate::memory::{Run, Spool};
 use crate::operator::{Batches, Once, Operator, Task, generate};
@@ -27,7 +28,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn new(results: &SharedResults, id: usize, output: Vec<usize>, partitions: usize) -> Self {
-        let mut results = results.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut results = results.0.lock();
         let runs = Arc::clone(results.entry(id).or_insert_with(|| Arc::new(Once::new(usize::MAX))));
         Self { id, runs, output, partitions }
     }

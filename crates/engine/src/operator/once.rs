@@ -1,11 +1,12 @@
 //! Work that the partitions of an operator need done once between them.
 
 use std::future::Future;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use datafusion::error::{DataFusionError, Result};
 use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, TryFutureExt};
+use parking_lot::Mutex;
 
 type Work<T> = Shared<BoxFuture<'static, Result<Arc<T>, Arc<DataFusionError>>>>;
 
@@ -23,7 +24,7 @@ impl<T: Send + Sync + 'static> Once<T> {
     /// `work` must not own this `Once`, or a cancelled job would keep itself alive.
     pub async fn get(&self, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<Arc<T>> {
         let shared = {
-            let (started, consumers) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            let (started, consumers) = &mut *self.state.lock();
             let shared = started.take().unwrap_or_else(|| work.map_ok(Arc::new).map_err(Arc::new).boxed().shared());
             *consumers = consumers.saturating_sub(1);
             *started = (*consumers > 0).then(|| shared.clone());

@@ -1,12 +1,13 @@
 //! Streams written as plain loops.
 
 use std::future::{Future, poll_fn};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::task::Poll;
 
 use arrow::array::RecordBatch;
 use datafusion::error::Result;
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 
 use super::{BATCH_ROWS, Batches};
 
@@ -42,7 +43,7 @@ impl Output {
     }
 
     fn swap(&self, batch: Option<RecordBatch>) -> Option<RecordBatch> {
-        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), batch)
+        std::mem::replace(&mut self.0.lock(), batch)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Work for whichever partition is free.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 pub struct Queue<T>(Mutex<VecDeque<T>>);
 
 impl<T> Queue<T> {
     pub fn pop(&self) -> Option<T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
+        self.0.lock().pop_front()
     }
 }
 

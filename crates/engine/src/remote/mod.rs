@@ -13,9 +13,10 @@ mod submission;
 mod worker;
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use datafusion::logical_expr::LogicalPlan;
+use parking_lot::Mutex;
 use skep_analyzer::plan::walk::nodes;
 use skep_analyzer::plan::{Shared, extension};
 use skep_base::Result;
@@ -24,10 +25,10 @@ use skep_cluster::{Certificates, Client};
 pub use self::received::Received;
 pub use self::submission::{Submission, Ticket};
 pub use self::worker::worker;
+use crate::JobContext;
 use crate::planner::{Sequence, Sources};
 use crate::scan::{Scans, table_of};
 use crate::write::WriteSpec;
-use crate::{JobContext, lock};
 
 /// What a job is to give.
 pub enum Goal {
@@ -79,7 +80,7 @@ impl Connections {
     }
 
     fn client(&self, address: &str, certificates: Certificates) -> Result<Arc<Client>> {
-        let mut last = lock(&self.0);
+        let mut last = self.0.lock();
         if let Some((.., client)) = last.as_ref().filter(|known| known.0 == address && known.1 == certificates) {
             return Ok(Arc::clone(client));
         }

@@ -5,13 +5,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use datafusion::common::human_readable_size;
 use datafusion::logical_expr::LogicalPlan;
 use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, StreamExt, TryStreamExt};
+use parking_lot::Mutex;
 use skep_base::{Error, Result};
 use skep_cluster::{Job, Progress, Results};
 use skep_optimizer::Estimator;
@@ -24,7 +25,7 @@ use crate::explain::{counters, explain};
 use crate::operator::{Batches, Operator, Plan, Task, generate, node};
 use crate::scan::Scans;
 use crate::write::manifest_schema;
-use crate::{JobContext, lock, to_datafusion};
+use crate::{JobContext, to_datafusion};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -63,7 +64,7 @@ struct Finished {
 
 impl Cluster {
     pub fn ticket(self, plan: &LogicalPlan, goal: Goal, scans: &Scans, context: &JobContext) -> Result<Arc<Ticket>> {
-        let (stages, estimator) = (&mut *lock(&context.submission.stages), Estimator::new(scans));
+        let (stages, estimator) = (&mut *context.submission.stages.lock(), Estimator::new(scans));
         let stage = Cutter {
             stages,
             cluster: &self,
@@ -75,7 +76,7 @@ impl Cluster {
         }
         .job(plan, goal)?;
         let ticket = Arc::new(Ticket { stage, cluster: self, context: context.clone(), run: OnceLock::new() });
-        lock(&context.submission.waiting).push(Arc::downgrade(&ticket));
+        context.submission.waiting.lock().push(Arc::downgrade(&ticket));
         Ok(ticket)
     }
 }
@@ -97,7 +98,7 @@ impl Stages {
 
 impl Ticket {
     pub fn into_plan(self: Arc<Self>) -> Plan {
-        let last = lock(&self.context.submission.stages).all[self.stage].clone();
+        let last = self.context.submission.stages.lock().all[self.stage].clone();
         let schema = if let Output::Files(_) = last.layout.output {
             manifest_schema()
         } else {
@@ -107,7 +108,7 @@ impl Ticket {
     }
 
     fn run(&self) -> Run {
-        let mut waiting = lock(&self.context.submission.waiting);
+        let mut waiting = self.context.submission.waiting.lock();
         let start = || {
             let tickets: Vec<_> = waiting.drain(..).filter_map(|ticket| ticket.upgrade()).collect();
             let run = match self.encode(&tickets) {
@@ -121,7 +122,7 @@ impl Ticket {
     }
 
     fn encode(&self, tickets: &[Arc<Self>]) -> Result<(Job, Vec<usize>)> {
-        let stages = lock(&self.context.submission.stages);
+        let stages = self.context.submission.stages.lock();
         let order = stages.needed_by(tickets.iter().map(|ticket| ticket.stage));
         let positions: HashMap<_, _> = order.iter().copied().zip(0..).collect();
         let encode =
@@ -132,7 +133,7 @@ impl Ticket {
     /// Each stage above those that it reads. If the job has run, the operators have the figures of all tasks.
     pub fn explain(&self) -> Result<String> {
         let finished = self.run.get().and_then(Shared::peek).and_then(|run| run.as_ref().ok());
-        let (stages, mut text) = (lock(&self.context.submission.stages), String::new());
+        let (stages, mut text) = (self.context.submission.stages.lock(), String::new());
         for position in stages.needed_by([self.stage]).into_iter().rev() {
             let stage = &stages.all[position];
             let operators = stage.operators(&*stages.files[position], &self.context)?;

@@ -17,9 +17,10 @@ mod splits;
 mod summary;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use datafusion::logical_expr::{Expr, TableScan};
+use parking_lot::Mutex;
 use skep_analyzer::plan::HiveTable;
 use skep_analyzer::plan::build::conjuncts;
 use skep_base::{Error, Result};
@@ -83,7 +84,7 @@ impl Scans {
 
     /// The files of each scan that has been planned or estimated, in no order.
     pub fn selections(&self) -> Vec<Arc<Selection>> {
-        self.selections.lock().unwrap_or_else(std::sync::PoisonError::into_inner).values().cloned().collect()
+        self.selections.lock().values().cloned().collect()
     }
 
     fn select(&self, table: &HiveTable, filters: &[Expr]) -> Result<Arc<Selection>> {
@@ -125,7 +126,7 @@ pub(crate) fn memoized<K: Eq + std::hash::Hash, V: Clone>(
     key: K,
     compute: impl FnOnce() -> Result<V>,
 ) -> Result<V> {
-    let mut known = known.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let mut known = known.lock();
     if let Some(value) = known.get(&key) {
         return Ok(value.clone());
     }

@@ -1,8 +1,9 @@
 //! One version of each table, for all the scans of a statement.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skep_base::{Error, Result};
 use skep_catalog::{Catalog, Change, Table};
 use skep_storage::{Entry, Location, Lock, LockMode};
@@ -46,7 +47,7 @@ impl Snapshot {
         folders: &[String],
         context: &JobContext,
     ) -> Result<Vec<Arc<[DataFile]>>> {
-        let listings = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let listings = || self.listings.lock();
         context.file_systems.for_each(&Location::parse(&table.storage.location)?, folders, |folder| {
             if let Some(known) = listings().get(folder) {
                 return Ok(known.clone());
@@ -75,7 +76,7 @@ impl Snapshot {
 
     /// The partition's folder of each file of a transactional table that has been listed, by the file's name.
     pub fn folders_of_files(&self) -> HashMap<String, Location> {
-        let listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let listings = self.listings.lock();
         let place = |file: &DataFile| Some((file.entry.location.to_string(), file.member.as_ref()?.0.folder.clone()));
         listings.values().flat_map(|files| files.iter().filter_map(place)).collect()
     }
@@ -87,7 +88,7 @@ impl Snapshot {
 
     /// Lets writers in. A statement that overwrites what it has read must do so before it commits.
     pub fn release(&self) {
-        self.locks.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.locks.lock().clear();
     }
 }
 

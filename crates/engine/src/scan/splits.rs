@@ -1,7 +1,8 @@
 //! The pieces of files that threads take in turn.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::files::Selection;
 
@@ -45,6 +46,6 @@ impl Splits {
     }
 
     pub fn next(&self) -> Option<Split> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).next()
+        self.0.lock().next()
     }
 }

@@ -1,13 +1,14 @@
 //! The files of one write.
 
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use arrow::datatypes::SchemaRef;
+use parking_lot::{Mutex, RwLock};
 use skep_base::{Error, Result, Settings};
 use skep_formats::orc::events::{MAX_BUCKET, RowId};
 use skep_formats::{Format, Writer};
@@ -15,9 +16,9 @@ use skep_storage::{FileSystems, Location, WriteFile};
 use skep_types::Field;
 
 use super::{WriteSpec, Written};
+use crate::RunContext;
 use crate::operator::BATCH_ROWS;
 use crate::scan::{Clustering, resolve_format};
-use crate::{RunContext, lock};
 
 const SINK_BUFFER: usize = 64 << 10;
 
@@ -87,7 +88,7 @@ impl Files {
     }
 
     pub fn close(&self) {
-        *self.closed.write().unwrap_or_else(PoisonError::into_inner) = true;
+        *self.closed.write() = true;
     }
 
     pub fn folder(&self, number: usize) -> Folder {
@@ -99,7 +100,7 @@ impl Files {
     }
 
     pub fn create(&self, folder: &Arc<Folder>, bucket: Option<u32>) -> Result<OpenFile> {
-        let closed = self.closed.read().unwrap_or_else(PoisonError::into_inner);
+        let closed = self.closed.read();
         if *closed {
             return Err(Error::execution("the statement was cancelled"));
         }
@@ -172,14 +173,14 @@ fn unwritable(file: &Location, error: Error) -> Error {
 
 impl Folder {
     pub fn add(&self, files: Vec<Location>, rows: u64, bytes: u64) {
-        let mut written = lock(&self.written);
+        let mut written = self.written.lock();
         written.files.extend(files);
         written.rows += rows;
         written.bytes += bytes;
     }
 
     pub fn written(&self, values: Vec<String>) -> Written {
-        let mut written = Written { values, ..lock(&self.written).clone() };
+        let mut written = Written { values, ..self.written.lock().clone() };
         written.files.sort_by(|a, b| a.name().cmp(b.name()));
         written
     }
@@ -201,18 +202,18 @@ impl Sink {
     }
 
     pub fn close(&self) -> Result<()> {
-        Ok(lock(&self.file).close()?)
+        Ok(self.file.lock().close()?)
     }
 }
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = lock(&self.file).write(bytes)?;
+        let written = self.file.lock().write(bytes)?;
         self.bytes.fetch_add(written as u64, Relaxed);
         Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        lock(&self.file).flush()
+        self.file.lock().flush()
     }
 }

@@ -1,8 +1,8 @@
 //! The operator that takes all partitions of its input to the targets.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{Array, AsArray, BinaryViewArray, RecordBatch};
 use arrow::datatypes::{DataType, Schema, SchemaRef};
@@ -10,6 +10,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use futures::TryStreamExt;
 use futures::future::try_join_all;
+use parking_lot::Mutex;
 use skep_analyzer::plan::{Distribute, build, extension};
 use skep_base::Error;
 
@@ -87,7 +88,7 @@ impl Write {
         let queue = Arc::new(Mutex::new(remaining.into_iter()));
         let worker = |_| {
             let (targets, queue) = (self.targets.clone(), queue.clone());
-            let next = move || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let next = move || queue.lock().next();
             task.spawn(async move {
                 while let Some(rest) = next() {
                     targets.finish(rest).map_err(to_datafusion)?;

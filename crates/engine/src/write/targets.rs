@@ -1,12 +1,13 @@
 //! The partitions and buckets that rows go to, shared by all threads.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
+use parking_lot::Mutex;
 use skep_base::{Code, Error, Result};
 use skep_storage::acid::bucket_in_name;
 
@@ -14,7 +15,7 @@ use super::file::{Files, Folder, Numbering, OpenFile};
 use super::{WriteSpec, Written};
 use crate::batches::compact;
 use crate::memory::{Chunk, Spool};
-use crate::{RunContext, from_datafusion, lock};
+use crate::{RunContext, from_datafusion};
 
 const TOO_MANY_PARTITIONS: Code =
     Code::new(20004, "Fatal error occurred when node tried to create too many dynamic partitions.");
@@ -87,7 +88,7 @@ impl Targets {
     }
 
     pub fn target(&self, values: Vec<String>, bucket: Option<u32>, lane: usize) -> Result<Arc<Target>> {
-        let mut partitions = lock(&self.partitions);
+        let mut partitions = self.partitions.lock();
         let number = partitions.len();
         if !values.is_empty() && number >= self.max_partitions && !partitions.contains_key(&values) {
             let detail = format!("hive.exec.max.dynamic.partitions is {}", self.max_partitions);
@@ -100,7 +101,7 @@ impl Targets {
     /// Writes `rows`, which take about `bytes`, or leaves them waiting.
     pub fn add(&self, target: &Target, bytes: usize, rows: RecordBatch) -> Result<()> {
         let bytes = bytes + rows.num_columns() * ARRAY_BYTES;
-        let mut state = lock(&target.state);
+        let mut state = target.state.lock();
         let backlog = state.waiting_bytes + bytes;
         let wants_file = match state.busy_files {
             0 => backlog >= FIRST_FILE_BYTES,
@@ -124,7 +125,7 @@ impl Targets {
         self.buffered_bytes.fetch_add(buffered(&file).wrapping_sub(before), Relaxed);
         self.free_files.fetch_add(usize::from(file.is_none()), Relaxed);
 
-        let mut state = lock(&target.state);
+        let mut state = target.state.lock();
         state.busy_files -= 1;
         state.idle_files.extend(file);
         Ok(())
@@ -165,9 +166,9 @@ impl Targets {
             return Ok(());
         }
         let mut targets = self.all();
-        targets.sort_by_cached_key(|target| std::cmp::Reverse(held(&lock(&target.state))));
+        targets.sort_by_cached_key(|target| std::cmp::Reverse(held(&target.state.lock())));
         for target in targets.iter().take_while(|_| used.load(Relaxed) > budget / 2) {
-            let mut state = lock(&target.state);
+            let mut state = target.state.lock();
             if held(&state) > 0 {
                 release(&mut state)?;
             }
@@ -176,7 +177,7 @@ impl Targets {
     }
 
     fn all(&self) -> Vec<Arc<Target>> {
-        lock(&self.partitions).values().flat_map(|partition| partition.targets.values().cloned()).collect()
+        self.partitions.lock().values().flat_map(|partition| partition.targets.values().cloned()).collect()
     }
 
     /// Counts another process's files among those that have been written.
@@ -190,7 +191,7 @@ impl Targets {
         let Some(clustering) = self.files.clustering.as_ref().filter(|_| self.files.spec.events.is_none()) else {
             return;
         };
-        for partition in lock(&self.partitions).values_mut() {
+        for partition in self.partitions.lock().values_mut() {
             let files = partition.folder.written(Vec::new()).files;
             let written: HashSet<_> = files.iter().filter_map(|file| bucket_in_name(file.name())).collect();
             let missing = (0..clustering.buckets).filter(|bucket| !written.contains(bucket));
@@ -202,7 +203,7 @@ impl Targets {
     pub fn remaining(&self) -> Vec<Rest> {
         let mut remaining = Vec::new();
         for target in self.all() {
-            let State { spooled, waiting, mut idle_files, .. } = std::mem::take(&mut *lock(&target.state));
+            let State { spooled, waiting, mut idle_files, .. } = std::mem::take(&mut *target.state.lock());
             remaining.push(Rest { target: target.clone(), file: idle_files.pop(), spooled, waiting });
             let close =
                 |file| Rest { target: target.clone(), file: Some(file), spooled: Vec::new(), waiting: Vec::new() };
@@ -227,7 +228,7 @@ impl Targets {
 
     pub fn manifest(&self) -> Vec<Written> {
         let written = |(values, partition): (&Vec<String>, &Partition)| partition.folder.written(values.clone());
-        lock(&self.partitions).iter().map(written).collect()
+        self.partitions.lock().iter().map(written).collect()
     }
 }
 

@@ -1,9 +1,10 @@
 //! Random numbers. With a seed they are those of `java.util.Random`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use arrow::array::{Array, AsArray, Float64Array};
 use arrow::datatypes::Int64Type;
+use parking_lot::Mutex;
 use skep_base::Result;
 use skep_types::HiveType;
 
@@ -29,7 +30,7 @@ fn rand(mut call: Call) -> Result<Typed> {
     call.volatile().kernel(HiveType::Double, move |batch| {
         // As in Hive, only the first row's seed counts.
         let seeds = batch.columns[0].array.as_primitive::<Int64Type>();
-        let mut sequence = sequence.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sequence = sequence.lock();
         let random =
             sequence.get_or_insert_with(|| JavaRandom::new(if seeds.is_valid(0) { seeds.value(0) } else { 0 }));
         Ok(Arc::new(Float64Array::from_iter_values((0..batch.rows).map(|_| random.double()))))

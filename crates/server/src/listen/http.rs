@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -13,11 +13,11 @@ use hyper::body::{Body, Incoming};
 use hyper::header::{self, HeaderMap, HeaderValue};
 use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
 use skep_thrift::Message;
 use tokio::time::{sleep, timeout};
 
 use super::{Door, HANDSHAKE};
-use crate::locked;
 use crate::protocol::CONTENT_TYPE;
 use crate::protocol::wire::Stream;
 use crate::service::Caller;
@@ -41,7 +41,7 @@ pub(super) async fn serve(door: Arc<Door>, stream: Box<dyn Stream>, peer: IpAddr
     let shared = connection.clone();
     let handler = hyper::service::service_fn(move |request| shared.clone().respond(request));
     let expired = async {
-        while locked(&connection.deadline).is_none_or(|deadline| Instant::now() < deadline) {
+        while connection.deadline.lock().is_none_or(|deadline| Instant::now() < deadline) {
             sleep(HANDSHAKE / 4).await;
         }
     };
@@ -95,7 +95,7 @@ impl Connection {
             return Err((StatusCode::PAYLOAD_TOO_LARGE, format!("A call has at most {} bytes", limits.bytes)));
         }
         let caller = Caller { user: self.user(request.headers()).await?, connection: None };
-        *locked(&self.deadline) = None;
+        *self.deadline.lock() = None;
         let reply = async {
             let body =
                 timeout(service.options.transfer(), Limited::new(request.into_body(), limits.bytes as usize).collect());
@@ -104,7 +104,7 @@ impl Connection {
             Ok(response(CONTENT_TYPE, service.answer(call, &caller).await.encode()))
         };
         let reply = reply.await;
-        *locked(&self.deadline) = Some(Instant::now() + KEEP_ALIVE);
+        *self.deadline.lock() = Some(Instant::now() + KEEP_ALIVE);
         reply
     }
 

@@ -5,19 +5,19 @@ mod users;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use argon2::Argon2;
 use argon2::password_hash::PasswordVerifier;
 use argon2::password_hash::phc::PasswordHash;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use skep_base::Result;
 use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
-use crate::locked;
 use users::Secret;
 pub use users::Users;
 pub(crate) use users::check_name;
@@ -66,7 +66,7 @@ impl Login {
         let (secret, digest) = (self.users.secrets()?.remove(name), self.digest(password));
         let known = match &secret {
             Some(Secret::Plain(expected)) => Some(self.digest(expected)),
-            Some(hash) => locked(&self.passed).get(name).filter(|(then, _)| then == hash).map(|(_, digest)| *digest),
+            Some(hash) => self.passed.lock().get(name).filter(|(then, _)| then == hash).map(|(_, digest)| *digest),
             None => None,
         };
         if known.is_some_and(|known| known[..].ct_eq(&digest).into()) {
@@ -82,7 +82,7 @@ impl Login {
             let _turn = turn;
             let passes = verify(&password, secret.as_ref());
             if let (true, Some(secret)) = (passes, secret) {
-                locked(&login.passed).insert(name, (secret, digest));
+                login.passed.lock().insert(name, (secret, digest));
                 *line = Line::default();
             }
             passes

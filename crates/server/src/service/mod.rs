@@ -10,10 +10,11 @@ mod sessions;
 mod statement;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skep_driver::{Config, Session};
 use skep_syntax::keywords::{RESERVED, UNRESERVED};
 use skep_thrift::{Message, MessageKind, Struct, Value};

@@ -1,9 +1,10 @@
 //! A statement or a metadata call, as its client follows it.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use arrow::array::{ArrayRef, LargeBinaryArray, RecordBatch};
+use parking_lot::Mutex;
 use skep_catalog::now_in_milliseconds;
 use skep_thrift::{Struct, Type, Value};
 use skep_types::{Field, HiveType};
@@ -12,7 +13,6 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::results::{Page, Reader};
-use crate::locked;
 use crate::protocol::{Failure, Handle, State};
 
 const CANCELLED: &str = "HY008";
@@ -206,11 +206,11 @@ impl LastUse {
     }
 
     pub fn touch(&self) {
-        *locked(&self.0) = Instant::now();
+        *self.0.lock() = Instant::now();
     }
 
     pub fn elapsed(&self) -> Duration {
-        locked(&self.0).elapsed()
+        self.0.lock().elapsed()
     }
 }
 
@@ -223,13 +223,13 @@ impl Log {
 
     pub fn add(&self, message: &str) {
         let (level, message) = message.strip_prefix("Warning: ").map_or(("INFO", message), |rest| ("WARN", rest));
-        let lines = &mut locked(&self.0).0;
+        let lines = &mut self.0.lock().0;
         let room = Self::MOST_LINES - lines.len();
         lines.extend(message.lines().take(room).map(|line| format!("{level}  : {line}")));
     }
 
     pub fn page(&self, from_start: bool, most: usize) -> Result<Page, Failure> {
-        let (lines, fetched) = &mut *locked(&self.0);
+        let (lines, fetched) = &mut *self.0.lock();
         let start = if from_start { 0 } else { *fetched };
         *fetched = lines.len().min(start.saturating_add(most));
         let page = Arc::new(LargeBinaryArray::from_iter_values(&lines[start..*fetched])) as ArrayRef;

@@ -14,8 +14,8 @@ use super::operation::Operation;
 use super::results::{self, Writer};
 use super::sessions::{OpenSession, invalid_session};
 use super::{Service, metadata, statement};
+use crate::options;
 use crate::protocol::{Failure, Handle, State, rows};
-use crate::{locked, options};
 
 pub(super) enum Work {
     /// The overlay's settings hold for this statement alone.
@@ -71,7 +71,7 @@ impl Service {
             Ok((turn, self.queue.admit().await))
         };
         let (turn, _slot) = operation.unless_stopped(admission).await?;
-        *locked(&session.log) = Arc::downgrade(&operation.log);
+        *session.log.lock() = Arc::downgrade(&operation.log);
         operation.update(|status| status.state = State::Running);
         // A statement may block its thread, and must not move to another.
         let (runtime, user) = (self.runtime.clone(), session.user.clone());

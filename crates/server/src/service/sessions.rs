@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skep_driver::Session;
 use skep_syntax::Name;
 use skep_thrift::Struct;
@@ -13,7 +14,6 @@ use tokio::task::JoinHandle;
 
 use super::operation::{LastUse, Log, Operation};
 use super::{Answer, Caller, Service, statement};
-use crate::locked;
 use crate::login::check_name;
 use crate::protocol::{Failure, Handle, Id, PROXY_USER, State, V11};
 
@@ -41,7 +41,7 @@ pub(super) struct OpenSession {
 
 impl OpenSession {
     pub fn add(&self, operation: Arc<Operation>) -> Result<(), Failure> {
-        let mut operations = locked(&self.operations);
+        let mut operations = self.operations.lock();
         let operations = operations.as_mut().ok_or_else(invalid_session)?;
         if operations.len() >= MOST_OPERATIONS {
             let ended = operations.values().filter(|operation| operation.has_ended());
@@ -55,13 +55,13 @@ impl OpenSession {
 
     pub fn forget(&self, operation: &Operation) {
         operation.stop(State::Cancelled);
-        if let Some(operations) = locked(&self.operations).as_mut() {
+        if let Some(operations) = self.operations.lock().as_mut() {
             operations.remove(&operation.handle.guid);
         }
     }
 
     pub fn operations(&self) -> Vec<Arc<Operation>> {
-        locked(&self.operations).iter().flat_map(HashMap::values).cloned().collect()
+        self.operations.lock().iter().flat_map(HashMap::values).cloned().collect()
     }
 
     pub fn touch(&self) {
@@ -92,7 +92,7 @@ impl Service {
         let (driver, operations) = (Arc::new(Some(driver).into()), Mutex::new(Some(HashMap::new())));
         let (owner, last_use) = (caller.clone(), LastUse::now());
         self.make_room();
-        let mut sessions = locked(&self.sessions);
+        let mut sessions = self.sessions.lock();
         if sessions.len() >= self.options.max_sessions {
             let problem = format!("The server has its limit of {} sessions", self.options.max_sessions);
             return Err(Failure::new(problem, "08004"));
@@ -126,7 +126,7 @@ impl Service {
         let start = |user: &str| {
             check_name(user).map_err(|error| Failure::new(error, "28000"))?;
             let log = log.clone();
-            let messages = move |line: &str| locked(&log).upgrade().iter().for_each(|log| log.add(line));
+            let messages = move |line: &str| log.lock().upgrade().iter().for_each(|log| log.add(line));
             Ok::<_, Failure>(Session::authenticated(self.config.clone(), user, messages))
         };
         let mut session = start(&user)?;
@@ -161,8 +161,8 @@ impl Service {
 
     /// Stops its statements, and then drops its temporary tables and rolls back its transaction.
     fn close(&self, session: &OpenSession) -> JoinHandle<()> {
-        locked(&self.sessions).remove(&session.handle.guid);
-        let operations = locked(&session.operations).take().unwrap_or_default();
+        self.sessions.lock().remove(&session.handle.guid);
+        let operations = session.operations.lock().take().unwrap_or_default();
         operations.values().for_each(|operation| operation.stop(State::Cancelled));
         let (driver, runtime) = (session.driver.clone(), self.runtime.clone());
         let closing = self.closing.subscribe();
@@ -178,7 +178,7 @@ impl Service {
 
     /// Another user's handle is as good as none.
     fn owned(&self, id: &Id, caller: &Caller) -> Option<Arc<OpenSession>> {
-        locked(&self.sessions).get(id).filter(|session| session.owner.user == caller.user).cloned()
+        self.sessions.lock().get(id).filter(|session| session.owner.user == caller.user).cloned()
     }
 
     pub(super) fn session(&self, request: &Struct, caller: &Caller) -> Result<Arc<OpenSession>, Failure> {
@@ -196,7 +196,7 @@ impl Service {
     ) -> Result<(Arc<OpenSession>, Arc<Operation>), Failure> {
         let find = |handle: Handle| {
             let session = self.owned(&handle.secret, caller)?;
-            let operation = locked(&session.operations).as_ref()?.get(&handle.guid)?.clone();
+            let operation = session.operations.lock().as_ref()?.get(&handle.guid)?.clone();
             session.touch();
             operation.last_use.touch();
             Some((session, operation))
@@ -206,11 +206,11 @@ impl Service {
     }
 
     pub(super) fn all_sessions(&self) -> Vec<Arc<OpenSession>> {
-        locked(&self.sessions).values().cloned().collect()
+        self.sessions.lock().values().cloned().collect()
     }
 
     pub fn has_sessions(&self, caller: &Caller) -> bool {
-        locked(&self.sessions).values().any(|session| session.owner.connection == caller.connection)
+        self.sessions.lock().values().any(|session| session.owner.connection == caller.connection)
     }
 
     pub fn hang_up(&self, caller: &Caller) {

@@ -6,9 +6,11 @@
 
 use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
 
 use crate::file_systems::{if_found, in_parent};
 use crate::lock::WORK_FOLDER;
@@ -39,7 +41,7 @@ impl Leased {
 
     /// The store, unless another process may by now hold one of our exclusive locks.
     fn to_change(&self) -> io::Result<&dyn FileSystem> {
-        let mut leases = locked(&self.exclusive);
+        let mut leases = self.exclusive.lock();
         leases.retain(|lease| lease.strong_count() > 0);
         if leases.iter().filter_map(Weak::upgrade).any(|lease| lease.has_lapsed()) {
             return Err(io::Error::other("a lock could not be renewed within skep.lock.lease"));
@@ -131,7 +133,7 @@ impl FileSystem for Leased {
             return Ok(None);
         }
         if mode == LockMode::Exclusive {
-            locked(&self.exclusive).push(Arc::downgrade(&lease));
+            self.exclusive.lock().push(Arc::downgrade(&lease));
         }
         Ok(Some(Box::new(Renewal::start(lease)?)))
     }
@@ -147,14 +149,14 @@ impl Lease {
         in_parent(&*self.store, &path, || self.store.create(&path))?.close()?;
         // A lease that has lapsed stays lapsed: somebody else may have had the lock meanwhile.
         if !self.has_lapsed() {
-            *locked(&self.renewed) = started;
+            *self.renewed.lock() = started;
         }
         Ok(())
     }
 
     /// A little before others think so, which leaves time for the requests that are under way.
     fn has_lapsed(&self) -> bool {
-        locked(&self.renewed).elapsed().is_ok_and(|age| age > self.duration * 3 / 4)
+        self.renewed.lock().elapsed().is_ok_and(|age| age > self.duration * 3 / 4)
     }
 }
 
@@ -190,10 +192,6 @@ impl Drop for Renewal {
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[cfg(test)]
 mod tests {
     use LockMode::{Exclusive, Shared};
@@ -225,8 +223,8 @@ mod tests {
         let [first, second] = [(); 2].map(|()| Leased::new(Arc::new(Local), HOUR));
         let table = sandbox.at("t");
         let _stalled = first.try_lock(table.path(), Exclusive).unwrap().unwrap();
-        let (lease, long_ago) = (locked(&first.exclusive)[0].upgrade().unwrap(), SystemTime::now() - 2 * HOUR);
-        *locked(&lease.renewed) = long_ago;
+        let (lease, long_ago) = (first.exclusive.lock()[0].upgrade().unwrap(), SystemTime::now() - 2 * HOUR);
+        *lease.renewed.lock() = long_ago;
         Local.set_modified(&lease.path(), long_ago).unwrap();
 
         assert!(second.try_lock(table.path(), Exclusive).unwrap().is_some());

@@ -6,9 +6,10 @@ mod read_ahead;
 mod s3;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skep_base::{Error, Result, Settings};
 use tokio::runtime::{Builder, Handle, Runtime};
 
@@ -30,7 +31,7 @@ impl Connections {
             relevant.set(key, value);
         }
         let key = (root, relevant);
-        let mut clients = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.0.lock();
         if let Some(client) = clients.get(&key) {
             return Ok(client.clone());
         }

@@ -2,9 +2,9 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 
 use crate::ReadFile;
 
@@ -30,7 +30,7 @@ impl<F: Fn(Range<u64>) -> io::Result<Bytes> + Send + Sync> ReadFile for ReadAhea
     fn read_exact_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
         let end = offset.checked_add(buffer.len() as u64).filter(|end| *end <= self.len);
         let end = end.ok_or(io::ErrorKind::UnexpectedEof)?;
-        let (start, window) = &mut *self.window.lock().unwrap_or_else(PoisonError::into_inner);
+        let (start, window) = &mut *self.window.lock();
         while offset < end {
             let window_end = *start + window.len() as u64;
             if !(*start..window_end).contains(&offset) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
 use datafusion::catalog::TableProvider;
@@ -11,11 +11,12 @@ use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::{AggregateUDF, Extension, LogicalPlan, ScalarUDF, WindowUDF};
 use datafusion_proto::logical_plan::LogicalExtensionCodec;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use skep_base::Settings;
 use skep_functions::Portable;
 
-use crate::{lock, to_datafusion};
+use crate::to_datafusion;
 
 #[derive(Serialize, Deserialize)]
 pub struct Table {
@@ -60,12 +61,12 @@ impl Functions {
     }
 
     fn into_state(self) -> State {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.0.into_inner()
     }
 
     fn add(&self, function: skep_base::Result<Portable>, bytes: &mut Vec<u8>) -> Result<()> {
         let (mut function, State { functions, values, settings }) =
-            (function.map_err(to_datafusion)?, &mut *lock(&self.0));
+            (function.map_err(to_datafusion)?, &mut *self.0.lock());
         let start = values.len();
         values.append(&mut function.values);
         let known = settings.iter().position(|known| *known == function.settings).unwrap_or(settings.len());
@@ -76,7 +77,7 @@ impl Functions {
     }
 
     fn get(&self, bytes: &[u8]) -> Result<Portable> {
-        let state = lock(&self.0);
+        let state = self.0.lock();
         let find = || {
             let (function, values, settings) =
                 state.functions.get(u64::from_le_bytes(bytes.try_into().ok()?) as usize)?;
