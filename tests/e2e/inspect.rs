@@ -4,9 +4,8 @@
 //! prints, then any exit code. `UPDATE_GOLDEN=1` records that.
 
 use std::path::Path;
-use std::process::Command;
 
-use crate::sandbox::{Run, Sandbox, golden_difference};
+use crate::sandbox::{Sandbox, golden_difference};
 
 #[test]
 fn transcripts_are_as_recorded() {
@@ -35,14 +34,8 @@ fn record(file: &Path) -> String {
     recorded
 }
 
-/// `$EXAMPLES` is the folder of the examples.
 fn shell(sandbox: &Sandbox, line: &str) -> String {
-    let skep = sandbox.command();
-    let folder = Path::new(skep.get_program()).parent().unwrap();
-    let mut shell = Command::new("sh");
-    shell.env_clear().envs(skep.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    shell.env("BUILT", folder).env("EXAMPLES", std::path::absolute("examples").unwrap());
-    let run = Run::of(shell.current_dir(sandbox.path()).arg("-c").arg(format!("exec 2>&1; PATH=$BUILT:$PATH; {line}")));
+    let run = sandbox.shell(line);
     let output = run.stdout.replace(&*sandbox.path().to_string_lossy(), "${tmp}");
     if run.code == 0 { output } else { format!("{output}[exit code {}]\n", run.code) }
 }

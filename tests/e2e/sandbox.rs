@@ -54,6 +54,17 @@ impl Sandbox {
         Run::of(self.command().args(arguments))
     }
 
+    /// Gives a line to the shell, with `skep` on its path and `$EXAMPLES` for the folder of the examples. Both of its
+    /// streams come as standard output.
+    pub fn shell(&self, line: &str) -> Run {
+        let skep = self.command();
+        let mut shell = Command::new("sh");
+        shell.env_clear().envs(skep.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.env("BUILT", Path::new(skep.get_program()).parent().unwrap());
+        shell.env("EXAMPLES", std::path::absolute("examples").unwrap());
+        Run::of(shell.current_dir(&self.path).arg("-c").arg(format!("exec 2>&1; PATH=$BUILT:$PATH; {line}")))
+    }
+
     /// Runs statements that must succeed, and returns their rows.
     #[track_caller]
     pub fn sql(&self, statements: &str) -> String {

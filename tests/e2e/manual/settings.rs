@@ -1,4 +1,4 @@
-//! The pages of the manual that come from tables in the code.
+//! The page of settings comes from the tables in the code.
 
 use std::path::Path;
 

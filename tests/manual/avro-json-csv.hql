@@ -1,0 +1,2 @@
+dfs -mkdir -p hdfs:///schemas;
+dfs -put u.avsc hdfs:///schemas;

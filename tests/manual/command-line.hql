@@ -1,0 +1,1 @@
+CREATE TABLE sales (day STRING, amount INT);

@@ -1,0 +1,1 @@
+CREATE TABLE logs AS SELECT 200 AS status;
