@@ -11,6 +11,7 @@ from . import cluster, limits, server, workloads
 from .cache import cache
 from .chart import draw
 from .deleted import deleted
+from .growth import growth
 from .options import Options
 from .report import Report
 from .scripts import scripts
@@ -28,6 +29,7 @@ SUITES = {
     "memory": limits.memory,
     "lookup": limits.lookup,
     "partitions": limits.partitions,
+    "growth": growth,
     "deleted": deleted,
     "cluster": cluster.tpch,
     "cluster-ds": cluster.tpcds,

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -16,5 +19,5 @@ class Options:
     hive: list[str]
     store: str | None
 
-    def chosen(self, queries: dict[str, str]) -> dict[str, str]:
+    def chosen(self, queries: dict[str, T]) -> dict[str, T]:
         return {name: query for name, query in queries.items() if not self.only or name in self.only}

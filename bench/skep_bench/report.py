@@ -20,8 +20,8 @@ class Report:
     totals: dict[str, dict[str, float]] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
 
-    def heading(self, title: str) -> None:
-        print(f"\n{title} ({'processor' if self.cpu else 'elapsed'} seconds)", flush=True)
+    def heading(self, title: str, processor: bool = False) -> None:
+        print(f"\n{title} ({'processor' if self.cpu or processor else 'elapsed'} seconds)", flush=True)
 
     def line(self, label: str, text: str) -> None:
         print(f"{label:20}{text}", flush=True)
