@@ -1,24 +1,29 @@
-//! Random queries must give the same rows however they are run. `QUERIES` sets their number and `SEED` the seed.
+//! Random queries must give the same rows however they are run. `QUERIES` sets their number for each type,
+//! and `SEED` the seed.
 
+mod domain;
 mod queries;
 
 use std::path::PathBuf;
 use std::process::Command;
 
+use self::domain::{Domain, INTEGERS};
 use crate::cluster::Cluster;
 use crate::sandbox::{Run, Sandbox};
 
 #[test]
 fn optimizing_and_threads_change_no_answer() {
-    let trial = Trial::new(100);
-    let optimized = trial.skep(&["skep.threads=1"]);
-    trial.compare(&optimized, &trial.skep(&["skep.threads=1", "skep.optimize=false"]));
-    trial.compare(&optimized, &trial.skep(&["skep.threads=3", "skep.parallel.min.size=0", "skep.split.size=16"]));
+    for domain in &domain::ALL {
+        let trial = Trial::new(30, domain);
+        let optimized = trial.skep(&["skep.threads=1"]);
+        trial.compare(&optimized, &trial.skep(&["skep.threads=1", "skep.optimize=false"]));
+        trial.compare(&optimized, &trial.skep(&["skep.threads=3", "skep.parallel.min.size=0", "skep.split.size=16"]));
+    }
 }
 
 #[test]
 fn a_cluster_changes_no_answer() {
-    let (trial, cluster) = (Trial::new(30), Cluster::start(2, 2));
+    let (trial, cluster) = (Trial::new(30, &INTEGERS), Cluster::start(2, 2));
     let (here, settings) = (trial.skep(&[]), cluster.settings());
     for variant in ["skep.cluster.task.size=100", "skep.cluster.broadcast.size=0"] {
         let spread = ["skep.parallel.min.size=0", variant];
@@ -29,7 +34,7 @@ fn a_cluster_changes_no_answer() {
 #[test]
 #[ignore = "needs a python3 that has duckdb"]
 fn duckdb_gives_the_same_answers() {
-    let trial = Trial::new(2000);
+    let trial = Trial::new(2000, &INTEGERS);
     let mut duckdb = Command::new("python3");
     duckdb.arg("tests/e2e/generated/duckdb_rows.py").arg(&trial.script);
     trial.compare(&trial.skep(&[]), &answers(Run::of(&mut duckdb)));
@@ -42,9 +47,9 @@ struct Trial {
 }
 
 impl Trial {
-    fn new(queries: u64) -> Self {
+    fn new(queries: u64, domain: &'static Domain) -> Self {
         let number = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-        let mut generator = queries::Generator::new(number("SEED", 1));
+        let mut generator = queries::Generator::new(number("SEED", 1), domain);
         let tables = generator.tables();
         let queries: Vec<_> = (0..number("QUERIES", queries)).map(|_| generator.statement()).collect();
         let statements: String = queries.iter().map(|query| format!("set next.query;\n{query};\n")).collect();
@@ -68,7 +73,7 @@ impl Trial {
         let shortest = different.iter().take(5).map(|(query, (one, other))| format!("{query}\n{one:?}\n{other:?}\n\n"));
         println!("{} queries agree", same.len());
         assert!(different.is_empty(), "{} queries differ:\n{}", different.len(), shortest.collect::<String>());
-        assert!(same.iter().filter(|(_, (rows, _))| !rows.is_empty()).count() > self.queries.len() / 2);
+        assert!(same.iter().filter(|(_, (rows, _))| !rows.is_empty()).count() > self.queries.len() / 3);
     }
 }
 

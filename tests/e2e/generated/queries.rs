@@ -1,30 +1,33 @@
-//! Random queries over small tables with NULLs, in the SQL that means the same to Hive and to DuckDB.
+//! Random queries over small tables with NULLs.
 
 use fastrand::Rng;
+
+use super::domain::Domain;
 
 const TABLES: [&str; 4] = ["t0", "t1", "t2", "nothing"];
 const COLUMNS: [&str; 3] = ["a", "b", "c"];
 
-/// Every relation has the integer columns `a`, `b` and `c`, so a scope is a list of aliases.
+/// Every relation has the columns `a`, `b` and `c`, so a scope is a list of aliases.
 type Scope<'s> = &'s [String];
 
 pub struct Generator {
     rng: Rng,
+    domain: &'static Domain,
     aliases: usize,
     /// Whether the statement has a WITH query `w`.
     has_cte: bool,
 }
 
 impl Generator {
-    pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::with_seed(seed), aliases: 0, has_cte: false }
+    pub fn new(seed: u64, domain: &'static Domain) -> Self {
+        Self { rng: Rng::with_seed(seed), domain, aliases: 0, has_cte: false }
     }
 
     /// Each table gets its rows in two inserts, so that it has files for two threads.
     pub fn tables(&mut self) -> String {
-        let mut script = String::new();
+        let (mut script, ty) = (String::new(), self.domain.ty);
         for table in TABLES {
-            script += &format!("create table {table} (a int, b int, c int);\n");
+            script += &format!("create table {table} (a {ty}, b {ty}, c {ty});\n");
             for _ in 0..if table == "nothing" { 0 } else { 2 } {
                 let rows: Vec<_> =
                     (0..4).map(|_| format!("({}, {}, {})", self.cell(), self.cell(), self.cell())).collect();
@@ -56,8 +59,11 @@ impl Generator {
         let (first, second) = (self.column(&own), self.column(&own));
         let (items, rest) = match self.rng.u32(..10) {
             0 | 1 => {
-                let having =
-                    if self.one_in(2) { format!(" having {} > 1", self.aggregate(&own)) } else { String::new() };
+                let having = if self.one_in(2) {
+                    format!(" having {} > {}", self.aggregate(&own), self.domain.values[1])
+                } else {
+                    String::new()
+                };
                 ([first.clone(), self.aggregate(&own), self.aggregate(&own)], format!(" group by {first}{having}"))
             }
             2 => ([(); 3].map(|()| self.aggregate(&own)), String::new()),
@@ -101,7 +107,11 @@ impl Generator {
                     self.column(&alias)
                 );
                 let both = [&scope[..], &alias].concat();
-                let more = if self.one_in(3) { format!(" and {}", self.condition(&both, 0)) } else { String::new() };
+                let more = match self.rng.u32(..9) {
+                    0..3 => format!(" and {}", self.condition(&both, 0)),
+                    3 => format!(" and {} is not distinct from {}", self.column(&scope), self.column(&alias)),
+                    _ => String::new(),
+                };
                 from += &format!(" {kind} {source} {} on {key}{more}", alias[0]);
             }
             scope.extend(alias);
@@ -117,7 +127,7 @@ impl Generator {
             1 => format!("({} or {})", self.condition(scope, depth), self.condition(scope, 0)),
             2 => format!("not ({})", self.condition(scope, depth)),
             3 => format!("{column} is {not}null"),
-            4 => format!("{column} {not}in ({}, {})", self.rng.u32(..5), self.cell()),
+            4 => format!("{column} {not}in ({}, {})", self.constant(), self.cell()),
             5 | 6 => format!("{column} {op} {}", self.column(scope)),
             7..10 => format!("{column} {op} {}", self.value(scope, depth)),
             10 | 11 => format!("{not}exists ({})", self.query(scope, depth - 1)),
@@ -128,12 +138,15 @@ impl Generator {
 
     fn value(&mut self, scope: Scope, depth: u32) -> String {
         match self.rng.u32(..if depth > 0 { 10 } else { 7 }) {
-            0 | 1 => self.rng.u32(..5).to_string(),
-            2 => format!("({} {} {})", self.column(scope), self.pick(&["+", "-", "*"]), self.value(scope, 0)),
+            0 | 1 => self.constant(),
+            2 => {
+                self.pick(self.domain.operations).replace('X', &self.column(scope)).replace('Y', &self.value(scope, 0))
+            }
             3 => format!("coalesce({}, {})", self.column(scope), self.value(scope, depth)),
             4 | 7 => {
                 let condition = self.condition(scope, depth);
-                format!("case when {condition} then 1 when not ({condition}) then {} end", self.column(scope))
+                let (constant, column) = (self.constant(), self.column(scope));
+                format!("case when {condition} then {constant} when not ({condition}) then {column} end")
             }
             5 | 6 => self.column(scope),
             _ => {
@@ -150,9 +163,13 @@ impl Generator {
     }
 
     fn aggregate(&mut self, scope: Scope) -> String {
-        match self.pick(&["count(*)", "count(", "count(distinct ", "sum(", "sum(distinct ", "min(", "max("]) {
-            "count(*)" => "count(*)".to_owned(),
-            start => format!("{start}{})", self.column(scope)),
+        let (column, distinct) = (self.column(scope), self.pick(&["", "distinct "]));
+        match self.pick(&["count(*)", "count", "count", "sum", "sum", "min", "max"]) {
+            "count(*)" => self.counted("count(*)"),
+            "count" => self.counted(&format!("count({distinct}{column})")),
+            "sum" if self.domain.is_numeric => format!("sum({distinct}{column})"),
+            "min" => format!("min({column})"),
+            _ => format!("max({column})"),
         }
     }
 
@@ -161,11 +178,18 @@ impl Generator {
         let order = self.pick(&["nulls first", "nulls last", "desc nulls first", "desc nulls last"]);
         let over = format!("partition by {} order by {} {order}", self.column(scope), self.column(scope));
         let frames =
-            ["", " range between 1 preceding and 1 following", " range between current row and unbounded following"];
+            ["", " range between current row and unbounded following", " range between 1 preceding and 1 following"];
+        let (column, frame) = (self.column(scope), self.pick(&frames[..if self.domain.is_numeric { 3 } else { 2 }]));
         match self.pick(&["rank", "dense_rank", "sum", "count", "max"]) {
-            name @ ("rank" | "dense_rank") => format!("{name}() over ({over})"),
-            name => format!("{name}({}) over ({over}{})", self.column(scope), self.pick(&frames)),
+            name @ ("rank" | "dense_rank") => self.counted(&format!("{name}() over ({over})")),
+            "count" => self.counted(&format!("count({column}) over ({over}{frame})")),
+            "sum" if self.domain.is_numeric => format!("sum({column}) over ({over}{frame})"),
+            _ => format!("max({column}) over ({over}{frame})"),
         }
+    }
+
+    fn counted(&self, count: &str) -> String {
+        self.domain.from_count.replace('X', count)
     }
 
     fn column(&mut self, scope: Scope) -> String {
@@ -173,7 +197,11 @@ impl Generator {
     }
 
     fn cell(&mut self) -> String {
-        if self.one_in(5) { "null".to_owned() } else { self.rng.u32(..5).to_string() }
+        if self.one_in(self.domain.null_in) { "null".to_owned() } else { self.constant() }
+    }
+
+    fn constant(&mut self) -> String {
+        self.pick(&self.domain.values).to_owned()
     }
 
     fn alias(&mut self) -> String {
