@@ -1,15 +1,33 @@
-//! A physical plan as text.
+//! Plans as text.
 
 use std::collections::HashSet;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use datafusion::common::human_readable_size;
+use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::displayable;
+use skep_analyzer::plan::{Shared, extension};
 
 use crate::basic::ByBucket;
 use crate::operator::{Counters, Node, Plan, partitions};
+
+/// A node on each line, with its inputs indented below it. The input of a shared node is shown at its first use.
+pub fn explain_logical(plan: &LogicalPlan) -> String {
+    let (mut text, mut pending, mut shown) = (String::new(), vec![(plan, 0)], HashSet::new());
+    while let Some((node, depth)) = pending.pop() {
+        let _ = writeln!(text, "{}", line(&node.display(), depth));
+        if extension::<Shared>(node).is_none_or(|shared| shown.insert(shared.id)) {
+            pending.extend(node.inputs().into_iter().rev().map(|input| (input, depth + 1)));
+        }
+    }
+    text
+}
+
+fn line(node: &dyn Display, depth: usize) -> String {
+    "  ".repeat(depth) + &node.to_string().trim_end().replace('\n', "\\n")
+}
 
 /// An operator on each line, with its inputs indented below it. A join's first input is its build side.
 pub fn explain(plan: &Plan, estimate: &dyn Fn(&Plan) -> Option<f64>, analyze: bool) -> String {
@@ -22,8 +40,7 @@ pub fn explain(plan: &Plan, estimate: &dyn Fn(&Plan) -> Option<f64>, analyze: bo
         if !shown.insert(Arc::as_ptr(plan).addr()) {
             continue;
         }
-        let line = displayable(plan.as_ref()).one_line().to_string();
-        let _ = write!(text, "{:indent$}{}", "", line.trim_end().replace('\n', "\\n"), indent = 2 * depth);
+        text += &line(&displayable(plan.as_ref()).one_line(), depth);
         let mut facts = Vec::from_iter((partitions(plan) > 1).then(|| format!("threads={}", partitions(plan))));
         facts.extend(estimate(plan).map(|rows| format!("estimate={rows:.0}")));
         facts.extend(if analyze { figures(&copies) } else { Vec::new() });
@@ -56,7 +73,9 @@ fn figures(copies: &[&Plan]) -> Vec<String> {
 
 /// The counters of all operators, in an order that is the same for plans of one shape.
 pub fn counters(plan: &Plan) -> impl Iterator<Item = &Counters> {
-    let mut pending = vec![plan];
-    let plans = std::iter::from_fn(move || pending.pop().inspect(|plan| pending.extend(plan.children())));
+    let (mut pending, mut seen) = (vec![plan], HashSet::new());
+    let mut is_new = move |plan: &&Plan| seen.insert(Arc::as_ptr(plan).addr());
+    let next = move || pending.pop().inspect(|plan| pending.extend(plan.children().into_iter().filter(&mut is_new)));
+    let plans = std::iter::from_fn(next);
     plans.filter_map(|plan| Some(&*plan.downcast_ref::<Node>()?.counters))
 }

@@ -13,7 +13,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use skep_base::Result;
 use skep_optimizer::Estimator;
 
-use crate::explain::explain;
+use crate::explain::{explain, explain_logical};
 use crate::memory::Memory;
 use crate::operator::Plan;
 use crate::planner::{Origins, Planner, Sequence, gather};
@@ -131,7 +131,7 @@ impl Job {
 
     /// The optimized logical plan, as EXPLAIN LOGICAL shows it.
     pub fn explain_logical(&self) -> String {
-        self.logical.display_indent().to_string()
+        explain_logical(&self.logical)
     }
 
     /// The operators, one on each line. With `analyze`, which is for a job that has run, also their rows and time.
@@ -141,10 +141,9 @@ impl Job {
             Place::Cluster(ticket) => return ticket.explain(),
         };
         let estimator = Estimator::new(&self.scans);
-        let estimate = |operator: &Plan| {
-            let (_, origin) = origins.iter().find(|(planned, _)| Arc::ptr_eq(planned, operator))?;
-            Some(estimator.estimate(origin).ok()?.rows)
-        };
+        let address = |operator: &Plan| Arc::as_ptr(operator).addr();
+        let origins: HashMap<_, _> = origins.iter().rev().map(|(planned, origin)| (address(planned), origin)).collect();
+        let estimate = |operator: &Plan| Some(estimator.estimate(origins.get(&address(operator))?).ok()?.rows);
         Ok(explain(&self.physical, &estimate, analyze))
     }
 }

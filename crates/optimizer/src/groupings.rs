@@ -10,7 +10,7 @@ use skep_analyzer::plan::build::{self, Ids};
 use skep_base::{Result, Settings};
 
 use crate::estimate::Estimator;
-use crate::{descend, joins};
+use crate::{below_choice, below_projections, columns, descend, joins};
 
 /// How many rows a group must be expected to have.
 const LEAST_GAIN: f64 = 4.0;
@@ -30,13 +30,10 @@ pub fn push_below_joins(
 }
 
 fn in_two_steps(node: &Aggregate, estimator: &Estimator, ids: &Ids, least_rows: f64) -> Result<Option<LogicalPlan>> {
-    let (input, definitions) = match node.input.as_ref() {
-        LogicalPlan::Projection(below) => (below.input.as_ref(), build::definitions(&below.expr)),
-        input => (input, Default::default()),
-    };
-    let inline = |output: &Expr| build::substitute(build::value_of(output).clone(), &definitions);
-    let (keys, calls): (Vec<_>, Vec<_>) =
-        (node.group_expr.iter().map(inline).collect(), node.aggr_expr.iter().map(inline).collect());
+    if !matches!(below_projections(&node.input), LogicalPlan::Join(_)) {
+        return Ok(None);
+    }
+    let (input, keys, calls) = build::inlined(node);
     if calls.is_empty() || !calls.iter().all(may_run_early) || keys.iter().any(Expr::is_volatile) {
         return Ok(None);
     }
@@ -54,7 +51,7 @@ fn in_two_steps(node: &Aggregate, estimator: &Estimator, ids: &Ids, least_rows: 
     let keys = keys.into_iter().zip(&node.group_expr).map(|(key, output)| build::named(key, build::id_of(output)));
     let outputs = keys.chain(early.states.iter().map(|state| build::column(build::id_of(state)))).collect();
     let rows = build::project(joins::order(&joined, estimator)?, outputs)?;
-    build::aggregate(rows, build::columns_named(&node.group_expr), merges).map(Some)
+    columns::prune(&build::aggregate(rows, build::columns_named(&node.group_expr), merges)?).map(Some)
 }
 
 /// Its result must not depend on the order of the rows, and its arguments must not fail on rows that the join drops.
@@ -86,9 +83,7 @@ impl Early<'_> {
     fn below_join(&self, plan: &LogicalPlan, needed: &HashSet<String>) -> Result<Option<LogicalPlan>> {
         let join = match plan {
             LogicalPlan::Join(join) if build::visible_sides(join.join_type) == (true, true) => join,
-            LogicalPlan::Projection(node) if node.expr.iter().all(|output| matches!(output, Expr::Column(_))) => {
-                return self.below_join(&node.input, needed);
-            }
+            _ if let Some(input) = below_choice(plan) => return self.below_join(input, needed),
             _ => return Ok(None),
         };
         let conditions = build::join_conditions(join);

@@ -15,7 +15,7 @@ mod shared;
 mod strict;
 pub mod views;
 
-use datafusion_expr::LogicalPlan;
+use datafusion_expr::{Expr, LogicalPlan};
 use skep_analyzer::plan::build::{self, Ids};
 use skep_analyzer::plan::walk::{inputs, nodes};
 use skep_base::{Result, Settings};
@@ -37,10 +37,23 @@ pub fn optimize(plan: LogicalPlan, estimates: &dyn Estimates, settings: &Setting
     };
     let arrange = |plan: &LogicalPlan| {
         let plan = columns::prune(&joins::order(plan, &estimator)?)?;
-        let plan = columns::prune(&groupings::push_below_joins(&plan, &estimator, &ids, settings)?)?;
+        let plan = groupings::push_below_joins(&plan, &estimator, &ids, settings)?;
         joins::find_keys(&repeats::compute_once(&limits::push_down(&plan, None)?, &ids)?)
     };
     shared::optimize_parts(&plan, &ids, &narrow, &arrange)
+}
+
+fn below_projections(mut plan: &LogicalPlan) -> &LogicalPlan {
+    while let LogicalPlan::Projection(node) = plan {
+        plan = &node.input;
+    }
+    plan
+}
+
+/// The input of a projection that only chooses columns.
+fn below_choice(plan: &LogicalPlan) -> Option<&LogicalPlan> {
+    let LogicalPlan::Projection(node) = plan else { return None };
+    node.expr.iter().all(|output| matches!(output, Expr::Column(_))).then_some(&node.input)
 }
 
 /// The same node over what `rule` makes of each input. To a rule, a shared node is a leaf.

@@ -1,6 +1,7 @@
 //! WITH queries: put in the place of each use, or computed once for all of them.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use datafusion_expr::{Expr, LogicalPlan, Operator};
@@ -9,7 +10,7 @@ use skep_analyzer::plan::walk::must_run_once;
 use skep_analyzer::plan::{Shared, extension, with_fresh_names};
 use skep_base::Result;
 
-use crate::{descend, nodes};
+use crate::{below_choice, descend, nodes};
 
 /// A query with more nodes isn't copied, or a chain in which each uses the last one twice would double at every step.
 const MAX_COPIED_NODES: usize = 100;
@@ -19,24 +20,29 @@ type Rule<'r> = &'r dyn Fn(&LogicalPlan) -> Result<LogicalPlan>;
 /// The inputs of shared nodes. One can only read those with lower ids.
 type Bodies = BTreeMap<usize, LogicalPlan>;
 
+/// The queries that go in the place of their uses, each with the number of those.
+type Inlined = HashMap<usize, (LogicalPlan, usize)>;
+
 /// Applies `narrow` to the plan and then to the shared plans that it reads, and `arrange` in the opposite order.
 pub fn optimize_parts(plan: &LogicalPlan, ids: &Ids, narrow: Rule, arrange: Rule) -> Result<LogicalPlan> {
     let (root, mut bodies) = inline(plan, ids)?;
-    let mut readers = vec![narrow(&root)?];
-    let mut narrowed = Vec::new();
+    let (root, mut demands, mut narrowed) = (narrow(&root)?, HashMap::new(), Vec::new());
+    Demand::add(&root, &bodies, &mut demands);
     while let Some((id, body)) = bodies.pop_last() {
-        let Some(demand) = Demand::on(id, &body, &readers) else { continue };
-        let kept = build::columns(&body).into_iter().enumerate().filter(|(index, _)| demand.columns.contains(index));
+        let Some(Demand { columns, conditions, uses }) = demands.remove(&id) else { continue };
+        let condition = (conditions.len() == uses).then(|| build::chain(conditions, Operator::Or)).flatten();
+        let kept = build::columns(&body).into_iter().enumerate().filter(|(index, _)| columns.contains(index));
         let kept = kept.map(|(_, column)| column).collect();
-        readers.push(narrow(&build::project(build::filter(body, demand.condition.into_iter().collect())?, kept)?)?);
-        narrowed.push((id, demand.columns));
+        let body = narrow(&build::project(build::filter(body, condition.into_iter().collect())?, kept)?)?;
+        Demand::add(&body, &bodies, &mut demands);
+        narrowed.push((id, body, columns));
     }
 
     let mut finished = BTreeMap::new();
-    for ((id, columns), body) in narrowed.into_iter().zip(&readers[1..]).rev() {
-        finished.insert(id, (Arc::new(arrange(&attach(body, &finished)?)?), columns));
+    for (id, body, columns) in narrowed.into_iter().rev() {
+        finished.insert(id, (Arc::new(arrange(&attach(&body, &finished)?)?), columns));
     }
-    arrange(&attach(&readers[0], &finished)?)
+    arrange(&attach(&root, &finished)?)
 }
 
 /// Puts a query in the place of its uses if it has only one, or costs little more than reading its tables. Filters and
@@ -51,71 +57,60 @@ fn inline(plan: &LogicalPlan, ids: &Ids) -> Result<(LogicalPlan, Bodies)> {
             pending.extend((*count == 1).then_some(&*shared.input));
         }
     }
-    let (mut inlined, mut kept) = (Bodies::new(), Bodies::new());
+    let (mut inlined, mut kept) = (Inlined::new(), Bodies::new());
     for (id, (shared, count)) in uses {
         let body = expand(&shared.input, &inlined, ids)?;
-        let cheap = || nodes(&body).count() <= MAX_COPIED_NODES && !nodes(&body).any(must_run_once);
-        if !shared.pinned && (count == 1 || cheap()) { &mut inlined } else { &mut kept }.insert(id, body);
+        let is_cheap = || nodes(&body).nth(MAX_COPIED_NODES).is_none() && !nodes(&body).any(must_run_once);
+        if !shared.pinned && (count == 1 || is_cheap()) {
+            inlined.insert(id, (body, count));
+        } else {
+            kept.insert(id, body);
+        }
     }
     Ok((expand(plan, &inlined, ids)?, kept))
 }
 
-fn expand(plan: &LogicalPlan, inlined: &Bodies, ids: &Ids) -> Result<LogicalPlan> {
-    let Some(body) = extension::<Shared>(plan).and_then(|shared| inlined.get(&shared.id)) else {
+fn expand(plan: &LogicalPlan, inlined: &Inlined, ids: &Ids) -> Result<LogicalPlan> {
+    let Some((body, uses)) = extension::<Shared>(plan).and_then(|shared| inlined.get(&shared.id)) else {
         return descend(plan, |input| expand(input, inlined, ids));
     };
-    let copy = with_fresh_names(body, ids)?;
-    let outputs =
-        build::columns(&copy).into_iter().zip(build::ids(plan)).map(|(column, id)| column.alias(id)).collect();
-    build::project(copy, outputs)
+    // A single use keeps the names, or a long chain of queries would be copied again at each link.
+    let body = if *uses == 1 { body.clone() } else { with_fresh_names(body, ids)? };
+    let outputs = build::columns(&body).into_iter().zip(build::ids(plan)).map(|(column, id)| build::named(column, id));
+    build::project(body, outputs.collect())
 }
 
 /// What the readers of a shared plan want of it, taken together.
+#[derive(Default)]
 struct Demand {
     columns: BTreeSet<usize>,
-    /// Holds for every row that any reader keeps.
-    condition: Option<Expr>,
+    /// The filters right above its uses. If each use has one, a row that fails them all is not wanted.
+    conditions: Vec<Expr>,
+    uses: usize,
 }
 
 impl Demand {
-    fn on(id: usize, body: &LogicalPlan, readers: &[LogicalPlan]) -> Option<Self> {
-        let reads = |node: &&LogicalPlan| extension::<Shared>(node).is_some_and(|shared| shared.id == id);
-        let (mut columns, mut conditions, mut uses) = (BTreeSet::new(), Vec::new(), 0);
-        for reader in readers.iter().filter(|reader| nodes(reader).any(|node| reads(&node))) {
-            let expressions: Vec<_> =
-                nodes(reader).flat_map(LogicalPlan::expressions).chain(build::columns(reader)).collect();
-            let used: HashSet<_> = build::used(&expressions);
-            for node in nodes(reader).filter(reads) {
-                if extension::<Shared>(node)?.pinned {
-                    return Some(Self { columns: (0..body.schema().fields().len()).collect(), condition: None });
-                }
-                columns
-                    .extend(build::ids(node).enumerate().filter(|(_, id)| used.contains(*id)).map(|(index, _)| index));
-                uses += 1;
-            }
-            for node in nodes(reader) {
-                if let LogicalPlan::Filter(filter) = node
-                    && let source = below_choice(&filter.input)
-                    && reads(&source)
-                    && !filter.predicate.is_volatile()
-                {
-                    let names = build::ids(source).map(str::to_owned).zip(build::columns(body)).collect();
-                    conditions.push(build::substitute(filter.predicate.clone(), &names));
-                }
+    /// Adds what `reader` wants of the shared plans that it reads.
+    fn add(reader: &LogicalPlan, bodies: &Bodies, demands: &mut HashMap<usize, Self>) {
+        let used = LazyCell::new(|| {
+            build::used(&Vec::from_iter(nodes(reader).flat_map(LogicalPlan::expressions).chain(build::columns(reader))))
+        });
+        for node in nodes(reader) {
+            if let Some(shared) = extension::<Shared>(node) {
+                let demand = demands.entry(shared.id).or_default();
+                let wanted = build::ids(node).enumerate().filter(|(_, id)| shared.pinned || used.contains(*id));
+                demand.columns.extend(wanted.map(|(index, _)| index));
+                demand.uses += 1;
+            } else if let LogicalPlan::Filter(filter) = node
+                && let source = below_choice(&filter.input).unwrap_or(&filter.input)
+                && let Some(shared) = extension::<Shared>(source).filter(|shared| !shared.pinned)
+                && !filter.predicate.is_volatile()
+            {
+                let names = build::ids(source).map(str::to_owned).zip(build::columns(&bodies[&shared.id])).collect();
+                let condition = build::substitute(filter.predicate.clone(), &names);
+                demands.entry(shared.id).or_default().conditions.push(condition);
             }
         }
-        let condition = (conditions.len() == uses).then(|| build::chain(conditions, Operator::Or)).flatten();
-        (uses > 0).then_some(Self { columns, condition })
-    }
-}
-
-/// What lies below a projection that only chooses columns.
-fn below_choice(plan: &LogicalPlan) -> &LogicalPlan {
-    match plan {
-        LogicalPlan::Projection(node) if node.expr.iter().all(|output| matches!(output, Expr::Column(_))) => {
-            &node.input
-        }
-        other => other,
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use arrow::datatypes::{DataType, Field, FieldRef, Schema};
 use datafusion_common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion_common::{
-    Column, DFSchema, DFSchemaRef, DataFusionError, NullEquality, NullHandling, ScalarValue, UnnestOptions,
+    Column, DFSchema, DFSchemaRef, DataFusionError, ExprSchema, NullEquality, NullHandling, ScalarValue, UnnestOptions,
 };
 use datafusion_expr::expr::AggregateFunction;
 use datafusion_expr::{
@@ -20,7 +20,7 @@ use datafusion_expr::{
 };
 use skep_base::{Error, Result};
 
-use super::{HiveTable, Shared};
+use super::{ByName, HiveTable, Shared};
 
 /// Makes the names of columns. Clones count together.
 #[derive(Clone, Debug, Default)]
@@ -186,20 +186,24 @@ pub fn fields(plan: &LogicalPlan) -> impl Iterator<Item = FieldRef> {
 }
 
 pub fn type_of(expr: &Expr, input: &LogicalPlan) -> Result<DataType> {
-    expr.get_type(input.schema().as_ref()).map_err(planning_error)
+    type_in(expr, input.schema().as_ref())
+}
+
+/// Looks no deeper than it must. DataFusion works out the type of every part.
+fn type_in(expr: &Expr, input: &dyn ExprSchema) -> Result<DataType> {
+    match expr {
+        Expr::ScalarFunction(call) if call.name().starts_with("hive_") => call.func.return_type(&[]),
+        Expr::BinaryExpr(test) if test.op.is_logic_operator() || test.op.negate().is_some() => Ok(DataType::Boolean),
+        other => other.get_type(input),
+    }
+    .map_err(planning_error)
 }
 
 fn output_fields(outputs: &[Expr], input: &LogicalPlan) -> Result<Vec<FieldRef>> {
-    let by_id: HashMap<_, _> = input.schema().fields().iter().map(|field| (field.name().as_str(), field)).collect();
-    let output_field = |output: &Expr| match value_of(output) {
-        Expr::Column(column) if let Some(&known) = by_id.get(column.name.as_str()) => {
-            Ok(if column.name == id_of(output) {
-                known.clone()
-            } else {
-                field(id_of(output), known.data_type().clone())
-            })
-        }
-        value => Ok(field(id_of(output), type_of(value, input)?)),
+    let input = ByName::new(input.schema().as_arrow());
+    let output_field = |output: &Expr| match output {
+        Expr::Column(column) => input.field_from_column(column).cloned().map_err(planning_error),
+        named => Ok(field(id_of(named), type_in(value_of(named), &input)?)),
     };
     outputs.iter().map(output_field).collect()
 }
@@ -246,7 +250,7 @@ pub fn extend(input: LogicalPlan, outputs: Vec<Expr>) -> Result<LogicalPlan> {
 
 pub fn filter(input: LogicalPlan, conditions: Vec<Expr>) -> Result<LogicalPlan> {
     match all_of(conditions) {
-        Some(condition) => Filter::try_new(condition, Arc::new(input)).map(LogicalPlan::Filter).map_err(planning_error),
+        Some(condition) => Ok(LogicalPlan::Filter(Filter::new(condition, Arc::new(input)))),
         None => Ok(input),
     }
 }
@@ -449,6 +453,16 @@ pub fn choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
 /// Equal, or both NULL.
 pub fn same(left: Expr, right: Expr) -> Expr {
     binary(left, Operator::IsNotDistinctFrom, right)
+}
+
+/// A grouping with the projection below it, if there is one, spelt out in its keys and calls. These lose their names.
+pub fn inlined(node: &Aggregate) -> (&LogicalPlan, Vec<Expr>, Vec<Expr>) {
+    let (input, definitions) = match node.input.as_ref() {
+        LogicalPlan::Projection(below) => (below.input.as_ref(), definitions(&below.expr)),
+        input => (input, HashMap::new()),
+    };
+    let inline = |outputs: &[Expr]| outputs.iter().map(|it| substitute(value_of(it).clone(), &definitions)).collect();
+    (input, inline(&node.group_expr), inline(&node.aggr_expr))
 }
 
 /// What each computed or renamed column among `outputs` stands for.

@@ -1,8 +1,9 @@
 //! Join hints. They stay with the scans, so they hold however the joins above are reordered.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use datafusion_expr::{LogicalPlan, TableScan};
+use datafusion_expr::{Join, LogicalPlan, TableScan};
 use serde::{Deserialize, Serialize};
 use skep_base::Result;
 use skep_syntax::ast;
@@ -53,6 +54,18 @@ impl JoinHints {
             LogicalPlan::TableScan(scan) => HiveTable::of(scan).map(|table| table.hints).unwrap_or_default(),
             _ => walk::inputs(plan).into_iter().map(Self::of).reduce(Self::joined).unwrap_or_default(),
         }
+    }
+
+    /// Whether all the tables of a join have a hint. It asks the nearest first, so it seldom walks far.
+    pub fn hold_for(join: &Join, hint: fn(Self) -> bool) -> bool {
+        let mut pending = VecDeque::from([&*join.left, &*join.right]);
+        while let Some(node) = pending.pop_front() {
+            match walk::inputs(node) {
+                inputs if inputs.is_empty() && !hint(Self::of(node)) => return false,
+                inputs => pending.extend(inputs),
+            }
+        }
+        true
     }
 
     pub fn joined(self, other: Self) -> Self {

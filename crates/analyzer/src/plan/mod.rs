@@ -10,6 +10,7 @@
 //! a mark join is its last column.
 
 pub mod build;
+mod by_name;
 mod hints;
 mod nodes;
 mod rename;
@@ -23,6 +24,7 @@ use skep_catalog::Table;
 use skep_syntax::ast;
 use skep_types::HiveType;
 
+pub use by_name::ByName;
 pub use hints::{JoinHints, JoinSide};
 pub use nodes::{Barrier, Distribute, ScriptFormat, Shared, Transform, extension};
 pub use rename::{with_fresh_names, with_names};

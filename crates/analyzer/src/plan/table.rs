@@ -1,5 +1,6 @@
 //! The source of a `TableScan`: one mention of a table in a statement.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
@@ -29,6 +30,7 @@ pub struct HiveTable {
     pub sample: Option<Sample>,
     pub hints: JoinHints,
     schema: SchemaRef,
+    positions: Arc<HashMap<String, usize>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,7 +107,8 @@ pub enum Sample {
 impl HiveTable {
     pub fn new(table: Arc<Table>, columns: Vec<ScanColumn>, sample: Option<Sample>) -> Self {
         let fields: Vec<_> = columns.iter().map(|column| Field::new(&column.id, column.ty.arrow(), true)).collect();
-        Self { table, columns, sample, hints: JoinHints::default(), schema: Arc::new(Schema::new(fields)) }
+        let positions = Arc::new(columns.iter().map(|column| column.id.clone()).zip(0..).collect());
+        Self { table, columns, sample, hints: JoinHints::default(), schema: Arc::new(Schema::new(fields)), positions }
     }
 
     pub fn hinted(self, hints: JoinHints) -> Self {
@@ -117,7 +120,7 @@ impl HiveTable {
     }
 
     pub fn column(&self, id: &str) -> Option<&ScanColumn> {
-        self.columns.iter().find(|column| column.id == id)
+        self.positions.get(id).map(|position| &self.columns[*position])
     }
 
     /// What the user is told of a failure to read, which may quote a row or name a partition that they may not see.

@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{Array, AsArray, ListArray, RecordBatch};
 use arrow::compute::filter_record_batch;
+use arrow::datatypes::DataType;
 use datafusion::error::Result;
+use datafusion::physical_expr::expressions::Column;
 use futures::{StreamExt, TryStreamExt};
 
 use crate::expr::{Compiled, evaluate_all};
 use crate::filter::RowFilter;
-use crate::operator::{Batches, Operator, Task, generate};
+use crate::operator::{BATCH_ROWS, Batches, Operator, Task, generate};
+
+/// The elements that the new lists of a batch should have, and the rows to try before any have been seen.
+const BATCH_ELEMENTS: usize = 1 << 18;
+const FIRST_ROWS: usize = 16;
 
 /// Rows that the statement spells out.
 pub struct Values(pub RecordBatch);
@@ -46,10 +52,36 @@ impl Operator for Project {
     }
 
     fn run(self: Arc<Self>, task: Task) -> Result<Batches> {
-        let input = task.input(0)?;
+        let mut input = task.input(0)?;
+        let is_made_list = |at: &usize| {
+            matches!(task.schema.field(*at).data_type(), DataType::List(_)) && !self.outputs[*at].is::<Column>()
+        };
+        let lists: Vec<_> = (0..self.outputs.len()).filter(is_made_list).collect();
         let project = move |batch: RecordBatch| task.batch(evaluate_all(&self.outputs, &batch)?, batch.num_rows());
-        Ok(input.map(move |batch| project(batch?)).boxed())
+        if lists.is_empty() {
+            return Ok(input.map(move |batch| project(batch?)).boxed());
+        }
+        // One row may make a long list, as for a LATERAL VIEW, so the last rows' lists tell how many to take next.
+        Ok(generate(|mut out| async move {
+            let mut step = FIRST_ROWS;
+            while let Some(batch) = input.try_next().await? {
+                let mut start = 0;
+                while start < batch.num_rows() {
+                    let rows = step.min(batch.num_rows() - start);
+                    let made = project(batch.slice(start, rows))?;
+                    let elements: usize = lists.iter().map(|at| elements(made.column(*at).as_list())).sum();
+                    step = (BATCH_ELEMENTS * rows / elements.max(1)).clamp(1, BATCH_ROWS.min(8 * step));
+                    start += rows;
+                    out.send(made).await;
+                }
+            }
+            Ok(())
+        }))
     }
+}
+
+fn elements(lists: &ListArray) -> usize {
+    (lists.value_offsets()[lists.len()] - lists.value_offsets()[0]) as usize
 }
 
 pub struct Filter {

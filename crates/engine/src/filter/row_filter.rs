@@ -14,6 +14,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::utils::split_conjunction;
 use datafusion::physical_expr::PhysicalExpr;
+use skep_analyzer::plan::ByName;
 
 use super::{KeyFilter, KeyFilterSlot};
 use crate::expr;
@@ -48,8 +49,9 @@ enum Check {
 impl RowFilter {
     /// Keeps the rows of `schema` for which all `predicates` are true and that pass all `keys`.
     pub fn new(predicates: &[Expr], keys: &[KeyFilterSlot], schema: &Schema) -> Result<Self> {
-        let key_columns = keys.iter().map(|slot| schema.index_of(slot.column())).collect::<Result<Vec<_>, _>>()?;
-        let mut columns = expr::columns_of(predicates, schema)?;
+        let input = ByName::new(schema);
+        let key_columns = keys.iter().map(|slot| input.position(slot.column())).collect::<Result<Vec<_>>>()?;
+        let mut columns = expr::columns_of(predicates, &input)?;
         columns.extend(&key_columns);
         columns.sort_unstable();
         columns.dedup();
@@ -63,8 +65,8 @@ impl RowFilter {
         };
         let mut tests = Vec::new();
         for conjunct in predicates.iter().flat_map(split_conjunction) {
-            let read = expr::columns_of([conjunct], schema)?;
-            let compiled = expr::compile(conjunct, &schema.project(&read)?)?;
+            let read = expr::columns_of([conjunct], &input)?;
+            let compiled = expr::compile(conjunct, &ByName::new(&schema.project(&read)?))?;
             tests.push(test(Check::Predicate(compiled), &read, expr::label(conjunct)));
         }
         for (column, slot) in key_columns.iter().zip(keys) {

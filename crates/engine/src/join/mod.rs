@@ -4,6 +4,7 @@
 
 mod index;
 mod kind;
+mod pairs;
 mod probe;
 mod spilled;
 mod table;

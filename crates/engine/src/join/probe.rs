@@ -1,5 +1,6 @@
 //! Joining batches of the probe side to a table.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,6 +13,7 @@ use tokio::task::coop::consume_budget;
 
 use super::index::{NO_ROW, Rows};
 use super::kind::Singles;
+use super::pairs::{Cursor, Pairs, unique_pairs};
 use super::table::Table;
 use super::{Join, Source};
 use crate::batches::batch_of;
@@ -19,16 +21,13 @@ use crate::expr::{evaluate, evaluate_all};
 use crate::filter::true_rows;
 use crate::operator::{BATCH_ROWS, Output, Task};
 
+/// So many rows with one key cost less to test than to choose among.
+const FEW_CANDIDATES: usize = 16;
+
 pub struct Prober<'a> {
     pub join: &'a Join,
     pub table: &'a Table,
     pub task: &'a Task,
-}
-
-/// Rows of the two sides that belong together, in the order of the probe side.
-struct Pairs {
-    build: UInt32Array,
-    probe: UInt32Array,
 }
 
 /// The rows that one side gives to a batch of joined rows.
@@ -60,22 +59,56 @@ impl Prober<'_> {
     /// Finds the matches of a batch, flags them on both sides, and sends them if the join gives pairs.
     pub async fn send_pairs(&self, batch: &RecordBatch, matched: &mut [bool], out: &mut Output) -> Result<()> {
         let (numbers, rows) = (self.numbers(batch)?, self.table.index.rows());
-        if !self.join.kind.pairs && self.join.residual.is_none() {
-            self.flag_by_keys(&numbers, matched);
+        if !self.join.kind.pairs {
+            match (&self.join.residual, self.join.kind.build) {
+                (None, _) => self.flag_by_keys(&numbers, matched),
+                (Some(_), Singles::None) => self.search_for_probe_rows(batch, &numbers, matched).await?,
+                (Some(_), _) => self.search_for_build_rows(batch, &numbers).await?,
+            }
             return Ok(());
         }
         let mut cursor = Cursor::default();
         while cursor.row < numbers.len() {
-            let pairs = self.satisfying(cursor.next_pairs(&numbers, rows), batch)?;
+            let pairs = self.satisfying(cursor.next_pairs(&numbers, rows, |_, all| 0..all.len()), batch)?;
             self.flag_build_rows(pairs.build.values());
             if !matched.is_empty() {
                 pairs.probe.values().iter().for_each(|row| matched[*row as usize] = true);
             }
-            if self.join.kind.pairs {
-                out.send(self.joined(&self.task.schema, &self.join.output, &pairs, batch)?).await;
-            } else if matched.get(cursor.row) == Some(&true) {
-                cursor = Cursor { row: cursor.row + 1, done: 0 };
+            out.send(self.joined(&self.task.schema, &self.join.output, &pairs, batch)?).await;
+            consume_budget().await;
+        }
+        Ok(())
+    }
+
+    /// One match is enough for a probe row, so it tries a few of its candidates, and more only while it has none.
+    async fn search_for_probe_rows(&self, batch: &RecordBatch, numbers: &[u32], matched: &mut [bool]) -> Result<()> {
+        let (rows, mut tried) = (self.table.index.rows(), 0..FEW_CANDIDATES);
+        while numbers.iter().zip(&*matched).any(|(number, matched)| !matched && rows.of(*number).len() > tried.start) {
+            let mut cursor = Cursor::default();
+            while cursor.row < numbers.len() {
+                let pairs = cursor.next_pairs(numbers, rows, |row, _| if matched[row] { 0..0 } else { tried.clone() });
+                self.satisfying(pairs, batch)?.probe.values().iter().for_each(|row| matched[*row as usize] = true);
+                consume_budget().await;
             }
+            tried = tried.end..tried.end.saturating_mul(2);
+        }
+        Ok(())
+    }
+
+    /// One match is enough for a build row, so the leading rows of a heavy key that have one are passed over.
+    async fn search_for_build_rows(&self, batch: &RecordBatch, numbers: &[u32]) -> Result<()> {
+        let (mut cursor, mut settled) = (Cursor::default(), HashMap::<u32, usize>::new());
+        let has_match = |row: &&u32| self.table.matched[**row as usize].load(Relaxed);
+        while cursor.row < numbers.len() {
+            let pairs = cursor.next_pairs(numbers, self.table.index.rows(), |row, all| {
+                if all.len() <= FEW_CANDIDATES {
+                    return 0..all.len();
+                }
+                let settled = settled.entry(numbers[row]).or_default();
+                *settled += all[*settled..].iter().take_while(has_match).count();
+                *settled..all.len()
+            });
+            self.flag_build_rows(self.satisfying(pairs, batch)?.build.values());
             consume_budget().await;
         }
         Ok(())
@@ -200,48 +233,4 @@ fn assemble(
         (Source::Mark, None) => column_of(Side::Nulls, 0, field.data_type()),
     });
     batch_of(schema, columns.collect::<Result<_>>()?, rows)
-}
-
-/// How far the pairs of a batch have been listed: up to a probe row, and `done` of its matches.
-#[derive(Default)]
-struct Cursor {
-    row: usize,
-    done: usize,
-}
-
-impl Cursor {
-    fn next_pairs(&mut self, numbers: &[u32], rows: &Rows) -> Pairs {
-        if let Rows::Unique(rows) = rows {
-            self.row = numbers.len();
-            return unique_pairs(numbers, rows);
-        }
-        let (mut build, mut probe) = (Vec::with_capacity(BATCH_ROWS), Vec::with_capacity(BATCH_ROWS));
-        while let Some(number) = numbers.get(self.row) {
-            let matches = &rows.of(*number)[self.done..];
-            let taken = matches.len().min(BATCH_ROWS - build.len());
-            for row in &matches[..taken] {
-                build.push(*row);
-                probe.push(self.row as u32);
-            }
-            if taken < matches.len() {
-                self.done += taken;
-                break;
-            }
-            *self = Self { row: self.row + 1, done: 0 };
-        }
-        Pairs { build: build.into(), probe: probe.into() }
-    }
-}
-
-fn unique_pairs(numbers: &[u32], rows: &[u32]) -> Pairs {
-    let (mut build, mut probe, mut count) = (vec![0; numbers.len()], vec![0; numbers.len()], 0);
-    // Writing every row and counting only matches avoids a branch that can't be predicted.
-    for (row, number) in (0..).zip(numbers) {
-        let found = rows[*number as usize];
-        (build[count], probe[count]) = (found, row);
-        count += usize::from(found != NO_ROW);
-    }
-    build.truncate(count);
-    probe.truncate(count);
-    Pairs { build: build.into(), probe: probe.into() }
 }

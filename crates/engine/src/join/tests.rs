@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::{HashJoin, Join, Kind, Residual, Source};
 use crate::basic::Filter;
-use crate::expr::{compile, compile_all};
+use crate::expr::compile_all;
 use crate::filter::{KeyFilterSlot, RowFilter};
 use crate::operator::{Plan, node};
 use crate::testing::{Key, Table, integer, run};
@@ -78,7 +78,7 @@ impl Case {
         let output = vec![Source::Build(id), Source::Probe(id), Source::Mark];
 
         let ids = Arc::new(Schema::new(fields[..2].to_vec()));
-        let predicate = compile(&((col("l") + col("r")) % lit(5i64)).lt(lit(2i64)), &ids).unwrap();
+        let predicate = compile_all([&((col("l") + col("r")) % lit(5i64)).lt(lit(2i64))], &ids).unwrap().remove(0);
         let residual = self.residual.then(|| Residual { predicate, columns: output[..2].to_vec(), schema: ids });
 
         let filters = |key: &usize| {

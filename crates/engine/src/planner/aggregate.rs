@@ -10,6 +10,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::expr::AggregateFunction;
 use datafusion::logical_expr::{self as df, Expr};
 use datafusion::physical_expr::expressions::Column;
+use skep_analyzer::plan::ByName;
 use skep_analyzer::plan::build::value_of;
 
 use super::grouping_sets::GroupingSets;
@@ -52,11 +53,11 @@ impl Planner<'_> {
         let key_filters = filters_below(&demand.key_filters, &aggregate.group_expr);
         let input = self.plan(&aggregate.input, &Demand { key_filters, ..Demand::reading(exprs) })?;
         let keys = expr::compile_all(aggregate.group_expr.iter().map(value_of), &input.schema())?;
-        let functions = aggregate.aggr_expr.iter().map(function_of).collect::<Result<Vec<_>>>()?;
+        let functions = functions_of(&aggregate.aggr_expr)?;
         if let Some(arguments) = distinct_arguments(&functions).filter(|_| partitions(&input) > 1) {
             return deduplicate(input, keys, &functions, arguments, &aggregate.group_expr);
         }
-        let calls = functions.iter().map(|function| call_on_rows(function, &input.schema())).collect::<Result<_>>()?;
+        let calls = calls_on_rows(functions, &input.schema())?;
         Ok((input, keys, calls))
     }
 }
@@ -97,8 +98,7 @@ fn deduplicate(
 ) -> Result<Grouping> {
     let (schema, key_count) = (input.schema(), keys.len());
     keys.extend(expr::compile_all(arguments, &schema)?);
-    let plain = functions.iter().filter(|function| !function.params.distinct);
-    let plain = plain.map(|function| call_on_rows(function, &schema)).collect::<Result<_>>()?;
+    let plain = calls_on_rows(functions.iter().copied().filter(|function| !function.params.distinct), &schema)?;
     let first = Aggregation { gives_states: true, ..Aggregation::new(keys, plain, &schema)? };
 
     let states = Arc::clone(&first.state_schema);
@@ -120,11 +120,25 @@ fn deduplicate(
     Ok((hash_aggregate(first, input, states, details), keys, calls))
 }
 
-pub fn call_on_rows(function: &AggregateFunction, schema: &SchemaRef) -> Result<Call> {
-    let arguments = expr::compile_all(&function.params.args, schema)?;
-    let filter = function.params.filter.as_ref().map(|filter| expr::compile(filter, schema)).transpose()?;
-    let function = bind(&function.func, arguments.clone(), function.params.distinct, schema)?;
-    Ok(Call { function, feed: Feed::Rows { arguments, filter } })
+pub fn functions_of(calls: &[Expr]) -> Result<Vec<&AggregateFunction>> {
+    calls.iter().map(function_of).collect()
+}
+
+pub fn calls_on_rows<'f>(
+    functions: impl IntoIterator<Item = &'f AggregateFunction>,
+    schema: &SchemaRef,
+) -> Result<Vec<Call>> {
+    let input = ByName::new(schema);
+    let compile = |expr| expr::compile(expr, &input);
+    let call = |AggregateFunction { func, params }: &'f AggregateFunction| {
+        let arguments = params.args.iter().map(compile).collect::<Result<Vec<_>>>()?;
+        let function = bind(func, arguments.clone(), params.distinct, schema)?;
+        Ok(Call {
+            function,
+            feed: Feed::Rows { arguments, filter: params.filter.as_deref().map(compile).transpose()? },
+        })
+    };
+    functions.into_iter().map(call).collect()
 }
 
 pub fn hash_aggregate(aggregation: Aggregation, input: Plan, schema: SchemaRef, details: String) -> Plan {

@@ -128,7 +128,7 @@ impl Planner<'_> {
 
     /// Whether `key` ascends or descends in the rows of `plan`, if it does either.
     pub(super) fn order_of(&self, key: &Expr, plan: &LogicalPlan) -> Option<bool> {
-        let id = plain_column(key)?;
+        let id = plain_column(key).filter(|_| !self.orders.is_empty())?;
         match plan {
             LogicalPlan::TableScan(_) => self.orders.get(id).copied(),
             LogicalPlan::Filter(filter) => self.order_of(key, &filter.input),

@@ -3,15 +3,14 @@
 //! The analyzer repeats each row once for every set, by unnesting a constant list. Here the rows are grouped by all
 //! keys first, so that only the groups' states are repeated.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema};
 use datafusion::error::Result;
 use datafusion::logical_expr::{self as df, Expr, LogicalPlan};
-use skep_analyzer::plan::build::{column, id_of, substitute, used, value_of};
+use skep_analyzer::plan::build::{column, id_of, inlined, used, value_of};
 
-use super::aggregate::{Grouping, call_on_rows, function_of, hash_aggregate, minds_order};
+use super::aggregate::{Grouping, calls_on_rows, function_of, functions_of, hash_aggregate, minds_order};
 use super::{Demand, Planner, above};
 use crate::aggregate::{Aggregation, Call, Feed};
 use crate::basic::{Project, Unnest};
@@ -39,9 +38,7 @@ impl<'a> GroupingSets<'a> {
         let set = unnest.schema.inner().field_with_name(&unnest.exec_columns.first()?.name).ok()?.clone();
         let sets = value_of(listed.expr.iter().find(|output| id_of(output) == set.name())?);
 
-        let values: HashMap<_, _> = masked.expr.iter().map(|it| (id_of(it).to_owned(), value_of(it).clone())).collect();
-        let inline = |exprs: &[Expr]| Vec::from_iter(exprs.iter().map(|it| substitute(value_of(it).clone(), &values)));
-        let (keys, calls) = (inline(&aggregate.group_expr), inline(&aggregate.aggr_expr));
+        let (_, keys, calls) = inlined(aggregate);
         let key_columns = used(&keys);
         let is_key = |field: &&Arc<Field>| key_columns.contains(field.name()) && field.name() != set.name();
         let finest: Vec<_> = listed.schema.fields().iter().filter(is_key).map(|field| field.as_ref().clone()).collect();
@@ -62,7 +59,7 @@ impl Planner<'_> {
         let finest: Vec<_> = sets.finest.iter().map(|field| column(field.name())).collect();
         let input = self.plan(sets.input, &Demand::reading(finest.iter().chain(&sets.calls)))?;
         let schema = input.schema();
-        let calls = sets.calls.iter().map(|call| call_on_rows(function_of(call)?, &schema)).collect::<Result<_>>()?;
+        let calls = calls_on_rows(functions_of(&sets.calls)?, &schema)?;
         let first = Aggregation::new(expr::compile_all(&finest, &schema)?, calls, &schema)?;
         let merging = first.calls.iter().zip(&first.state_columns);
         let merging =

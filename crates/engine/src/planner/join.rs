@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use arrow::datatypes::{DataType, Schema, SchemaRef};
+use arrow::datatypes::{DataType, Schema};
 use datafusion::common::{NullEquality, not_impl_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::{self as df, Expr, LogicalPlan};
-use skep_analyzer::plan::JoinHints;
-use skep_analyzer::plan::build::used;
+use skep_analyzer::plan::build::{ids, used};
 use skep_analyzer::plan::walk::nodes;
+use skep_analyzer::plan::{ByName, JoinHints};
 
 use super::{Demand, Planner, Sequence, plain_column};
 use crate::basic::InRanges;
@@ -16,6 +16,9 @@ use crate::expr;
 use crate::filter::KeyFilterSlot;
 use crate::join::{HashJoin, Join, Kind, Residual, Source};
 use crate::operator::{Plan, node, partitions};
+
+/// Only the nearest go on, or each table of a long star of joins would be tested against all the others.
+const MOST_KEY_FILTERS: usize = 32;
 
 impl Planner<'_> {
     pub(super) fn join(&self, join: &df::Join, demand: &Demand) -> Result<Plan> {
@@ -27,9 +30,9 @@ impl Planner<'_> {
         let (build_keys, probe_keys): (Vec<_>, Vec<_>) = join.on.iter().map(|(left, right)| (left, right)).unzip();
         let all = demand.and_reading(build_keys.iter().chain(&probe_keys).copied().chain(&join.filter));
 
-        let hints = JoinHints::of(&join.left).joined(JoinHints::of(&join.right));
-        let partitioned = hints.partitioned && !join.on.is_empty();
-        let filters_keys = self.context.settings.flag("skep.join.key.filters") && !hints.without_key_filters;
+        let partitioned = !join.on.is_empty() && JoinHints::hold_for(join, |hints| hints.partitioned);
+        let filters_keys = self.context.settings.flag("skep.join.key.filters")
+            && !JoinHints::hold_for(join, |hints| hints.without_key_filters);
 
         let filters_keys = filters_keys && !partitioned && kind.ignores_unmatched_probes() && !null_equals_null;
         // A join by ranges can't tell its keys beforehand, which saves more where the build side has lost rows.
@@ -37,8 +40,9 @@ impl Planner<'_> {
 
         let mut key_filters = Vec::new();
         if filters_keys && sorted.is_none() {
-            let slots = probe_keys.iter().map(|key| slot_for(key, join.right.schema().inner()));
-            key_filters.extend(slots.enumerate().filter_map(|(key, slot)| Some((key, slot?))));
+            let probe = ByName::new(join.right.schema().as_arrow());
+            let slots = probe_keys.iter().enumerate().filter_map(|(at, key)| Some((at, slot_for(key, &probe)?)));
+            key_filters.extend(slots.take(MOST_KEY_FILTERS));
         }
         let build = self.plan(&join.left, &side_demand(&all, &join.left, &build_keys, &probe_keys))?;
         let probe = {
@@ -48,12 +52,13 @@ impl Planner<'_> {
         };
         key_filters.retain(|(_, slot)| slot.is_read());
 
-        let sides = Sides { build: build.schema(), probe: probe.schema() };
+        let schemas = (build.schema(), probe.schema());
+        let sides = Sides { build: ByName::new(&schemas.0), probe: ByName::new(&schemas.1) };
         let schema = Arc::new(join.schema.inner().project(&demand.positions(join.schema.inner()))?);
         let operator = Join {
             kind,
-            build_keys: expr::compile_all(build_keys, &sides.build)?,
-            probe_keys: expr::compile_all(probe_keys, &sides.probe)?,
+            build_keys: expr::compile_all(build_keys, sides.build.schema)?,
+            probe_keys: expr::compile_all(probe_keys, sides.probe.schema)?,
             null_equals_null,
             residual: join.filter.as_ref().map(|filter| sides.residual(filter)).transpose()?,
             output: sides.sources(&schema),
@@ -62,7 +67,7 @@ impl Planner<'_> {
         };
         if let Some(([build_key, probe_key], ascending)) = sorted {
             let (keys, operator) =
-                (vec![sides.build.index_of(build_key)?, sides.probe.index_of(probe_key)?], Arc::new(operator));
+                (vec![sides.build.position(build_key)?, sides.probe.position(probe_key)?], Arc::new(operator));
             let step = Box::new(move || Arc::new(HashJoin::new(Arc::clone(&operator), 1, String::new())) as _);
             let merge = InRanges { name: "MergeJoin", details: details(join), keys, ascending, step };
             return Ok(node(merge, vec![build, probe], schema, 1));
@@ -91,7 +96,8 @@ fn drops_rows(plan: &LogicalPlan) -> bool {
 /// A filter from above goes to the side that has its column, and to the key on the other side that must equal it.
 /// That is right for outer joins too: a row that loses its partner gets a NULL in the column, which no filter passes.
 fn side_demand(all: &Demand, side: &LogicalPlan, keys: &[&Expr], other_keys: &[&Expr]) -> Demand {
-    let has = |name: &str| side.schema().inner().column_with_name(name).is_some();
+    let columns = ByName::new(side.schema().as_arrow());
+    let has = |name: &str| columns.find(name).is_some();
     let pass = |slot: &KeyFilterSlot| {
         if has(slot.column()) {
             return Some(slot.clone());
@@ -99,16 +105,18 @@ fn side_demand(all: &Demand, side: &LogicalPlan, keys: &[&Expr], other_keys: &[&
         let key = other_keys.iter().position(|key| plain_column(key) == Some(slot.column()))?;
         Some(slot.renamed(plain_column(keys[key])?))
     };
+    let mut key_filters: Vec<_> = all.key_filters.iter().filter_map(pass).collect();
+    key_filters.drain(..key_filters.len().saturating_sub(MOST_KEY_FILTERS));
     Demand {
-        columns: all.columns.iter().filter(|name| has(name)).cloned().collect(),
-        key_filters: all.key_filters.iter().filter_map(pass).collect(),
+        columns: ids(side).filter(|id| all.columns.contains(*id)).map(str::to_owned).collect(),
+        key_filters,
         sequence: Sequence::Partitions,
     }
 }
 
 /// A slot for the column that a key is, or widens.
-fn slot_for(key: &Expr, schema: &Schema) -> Option<KeyFilterSlot> {
-    let field = |expr| Some(Arc::clone(schema.fields().find(plain_column(expr)?)?.1));
+fn slot_for(key: &Expr, side: &ByName) -> Option<KeyFilterSlot> {
+    let field = |expr| Some(Arc::clone(&side.schema.fields()[side.find(plain_column(expr)?)?]));
     let field = match key {
         Expr::Cast(cast) if cast.field.data_type().is_signed_integer() => {
             field(&cast.expr).filter(|field| field.data_type().is_signed_integer())?
@@ -121,16 +129,16 @@ fn slot_for(key: &Expr, schema: &Schema) -> Option<KeyFilterSlot> {
     is_plain.then(|| KeyFilterSlot::new(field))
 }
 
-struct Sides {
-    build: SchemaRef,
-    probe: SchemaRef,
+struct Sides<'s> {
+    build: ByName<'s>,
+    probe: ByName<'s>,
 }
 
-impl Sides {
+impl Sides<'_> {
     fn sources(&self, schema: &Schema) -> Vec<Source> {
-        let source = |name: &str| match (self.build.fields().find(name), self.probe.fields().find(name)) {
-            (Some((column, _)), _) => Source::Build(column),
-            (None, Some((column, _))) => Source::Probe(column),
+        let source = |name: &str| match (self.build.find(name), self.probe.find(name)) {
+            (Some(column), _) => Source::Build(column),
+            (None, Some(column)) => Source::Probe(column),
             (None, None) => Source::Mark,
         };
         schema.fields().iter().map(|field| source(field.name())).collect()
@@ -138,9 +146,11 @@ impl Sides {
 
     fn residual(&self, filter: &Expr) -> Result<Residual> {
         let names = used([filter]);
-        let fields = self.build.fields().iter().chain(self.probe.fields()).filter(|field| names.contains(field.name()));
+        let fields = self.build.schema.fields().iter().chain(self.probe.schema.fields());
+        let fields = fields.filter(|field| names.contains(field.name()));
         let schema = Arc::new(Schema::new(fields.cloned().collect::<Vec<_>>()));
-        Ok(Residual { predicate: expr::compile(filter, &schema)?, columns: self.sources(&schema), schema })
+        let predicate = expr::compile(filter, &ByName::new(&schema))?;
+        Ok(Residual { predicate, columns: self.sources(&schema), schema })
     }
 }
 

@@ -7,8 +7,8 @@ use arrow::datatypes::Schema;
 use datafusion::common::{ScalarValue, not_impl_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::{self as df, Expr, LogicalPlan};
-use skep_analyzer::plan as logical;
 use skep_analyzer::plan::build::{id_of, value_of};
+use skep_analyzer::plan::{self as logical, ByName};
 
 use super::window::rank_limit;
 use super::{Demand, Planner, Sequence, above, filters_below, plain_column};
@@ -29,9 +29,10 @@ pub fn values(values: &df::Values) -> Result<Plan> {
     let nothing = batch_of(&Arc::new(Schema::empty()), Vec::new(), 1)?;
     let value = |cell: &Expr| match value_of(cell) {
         Expr::Literal(value, _) => Ok(value.clone()),
-        other => {
-            ScalarValue::try_from_array(&expr::evaluate(&expr::compile(other, nothing.schema_ref())?, &nothing)?, 0)
-        }
+        other => ScalarValue::try_from_array(
+            &expr::evaluate(&expr::compile(other, &ByName::new(nothing.schema_ref()))?, &nothing)?,
+            0,
+        ),
     };
     let mut columns = Vec::new();
     for (position, field) in values.schema.fields().iter().enumerate() {
@@ -102,10 +103,11 @@ impl Planner<'_> {
         below.key_filters.retain(|slot| slot.column() != list.name);
         let input = self.plan(&unnest.input, &below)?;
         let (from, to) = (input.schema(), unnest.schema.inner().project(&demand.positions(unnest.schema.inner()))?);
+        let from = ByName::new(&from);
         let operator = Unnest {
-            list: from.index_of(&list.name)?,
+            list: from.position(&list.name)?,
             outer: unnest.options.expand_empty_as_null(),
-            output: to.fields().iter().map(|field| from.index_of(field.name())).collect::<Result<_, _>>()?,
+            output: to.fields().iter().map(|field| from.position(field.name())).collect::<Result<_>>()?,
         };
         Ok(above(operator, input, Arc::new(to)))
     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use datafusion::error::Result;
 use datafusion::logical_expr::{self as df, Expr, LogicalPlan, TableScan};
-use skep_analyzer::plan::build::{definitions, substitute, value_of};
+use skep_analyzer::plan::build::inlined;
 use skep_analyzer::plan::{HiveTable, ScanRole};
 
-use super::aggregate::{Grouping, call_on_rows, function_of};
+use super::aggregate::{Grouping, calls_on_rows, function_of, functions_of};
 use super::{Demand, Planner, filters_below, plain_column};
-use crate::aggregate::{Call, Feed};
+use crate::aggregate::Feed;
 use crate::expr;
 use crate::scan::{ScanRequest, has_exact_bounds};
 
@@ -22,14 +22,8 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(aggregate: &'a df::Aggregate) -> Option<Self> {
-        let (input, renamed) = match aggregate.input.as_ref() {
-            LogicalPlan::Projection(node) => (node.input.as_ref(), definitions(&node.expr)),
-            input => (input, Default::default()),
-        };
-        let LogicalPlan::TableScan(scan) = input else { return None };
+        let (LogicalPlan::TableScan(scan), keys, calls) = inlined(aggregate) else { return None };
         let table = HiveTable::of(scan)?;
-        let inline = |exprs: &[Expr]| Vec::from_iter(exprs.iter().map(|it| substitute(value_of(it).clone(), &renamed)));
-        let (keys, calls) = (inline(&aggregate.group_expr), inline(&aggregate.aggr_expr));
 
         let is_in_footer = |id: &String| {
             table.column(id).is_some_and(|column| match column.role {
@@ -62,12 +56,10 @@ impl Planner<'_> {
         let input = self.scan(summary.scan, ScanRequest { key_filters, in_file_order: false, summarizes: true })?;
         let schema = input.schema();
         let weights = schema.fields().len() - 1..schema.fields().len();
-        let call = |call: &Expr| {
-            let Call { function, feed } = call_on_rows(function_of(call)?, &schema)?;
-            let feed = if function.fun().name() == "count" { Feed::States(weights.clone()) } else { feed };
-            Ok(Call { function, feed })
-        };
-        let calls = summary.calls.iter().map(call).collect::<Result<_>>()?;
+        let mut calls = calls_on_rows(functions_of(&summary.calls)?, &schema)?;
+        for count in calls.iter_mut().filter(|call| call.function.fun().name() == "count") {
+            count.feed = Feed::States(weights.clone());
+        }
         Ok((Arc::clone(&input), expr::compile_all(&summary.keys, &schema)?, calls))
     }
 }

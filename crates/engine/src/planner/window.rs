@@ -12,7 +12,9 @@ use datafusion::logical_expr::utils::split_conjunction;
 use datafusion::logical_expr::{
     self as df, Expr, LogicalPlan, Operator, WindowFrameBound, WindowFrameUnits, WindowFunctionDefinition,
 };
+use datafusion::physical_expr::aggregate::AggregateFunctionExpr;
 use datafusion::physical_planner::create_window_expr;
+use skep_analyzer::plan::ByName;
 use skep_analyzer::plan::build::{id_of, value_of};
 
 use super::order::{arrange, keys_of, sort_partitions};
@@ -51,10 +53,12 @@ impl Planner<'_> {
         let results = &window.schema.fields()[window.schema.fields().len() - window.window_expr.len()..];
         let fields = output.iter().map(|column| &from.fields()[*column]).chain(results);
         let schema = Arc::new(Schema::new(fields.cloned().collect::<Vec<_>>()));
+        let by_name = ByName::new(&from);
+        let call = |output| call(value_of(output), &from, &by_name);
         let operator = Window {
             groups: expr::compile_all(groups, &from)?,
             order: expr::compile_all(keys_of(order), &from)?,
-            calls: window.window_expr.iter().map(|output| call(value_of(output), &from)).collect::<Result<_>>()?,
+            calls: window.window_expr.iter().map(call).collect::<Result<_>>()?,
             output,
             details: expr::labels(&window.window_expr),
         };
@@ -92,48 +96,53 @@ pub fn rank_limit(predicate: &Expr, window: &df::Window) -> Option<usize> {
     split_conjunction(predicate).into_iter().filter_map(bound).min()
 }
 
-fn call(call: &Expr, input: &SchemaRef) -> Result<Call> {
+fn call(call: &Expr, schema: &SchemaRef, input: &ByName) -> Result<Call> {
     let WindowFunction { fun, params } = function_of(call)?;
     if let Some(ranking) = Ranking::named(fun.name()) {
         return Ok(Call::Ranking(ranking));
     }
-    if let WindowFunctionDefinition::AggregateUDF(aggregate) = fun
-        && spans_the_group(params)
-        && params.filter.is_none()
-    {
-        return Ok(Call::Total(bind(aggregate, expr::compile_all(&params.args, input)?, params.distinct, input)?));
-    }
-    let shortcut = shortcut(fun, params, input)?;
+    let shortcut = match fun {
+        _ if params.filter.is_some() || params.null_treatment == Some(NullTreatment::IgnoreNulls) => None,
+        WindowFunctionDefinition::AggregateUDF(aggregate) => {
+            let arguments = params.args.iter().map(|argument| expr::compile(argument, input));
+            let function = bind(aggregate, arguments.collect::<Result<_>>()?, params.distinct, schema)?;
+            if spans_the_group(params) {
+                return Ok(Call::Total(function));
+            }
+            running(function, params, input)?
+        }
+        WindowFunctionDefinition::WindowUDF(_) => shift(fun.name(), &params.args, input)?,
+    };
     // The operator hands it one group at a time.
     let params = WindowFunctionParams { partition_by: Vec::new(), ..params.clone() };
     let call = &Expr::from(WindowFunction { fun: fun.clone(), params });
     let columns = expr::columns_of([call], input)?;
-    let schema = DFSchema::try_from(input.project(&columns)?)?;
+    let schema = DFSchema::try_from(schema.project(&columns)?)?;
     let function = create_window_expr(call, &schema, &ExecutionProps::new(), &PhysicalPlanningContext::default())?;
     Ok(Call::Framed { function, columns, shortcut })
 }
 
-fn shortcut(
-    fun: &WindowFunctionDefinition,
+fn running(
+    function: Arc<AggregateFunctionExpr>,
     params: &WindowFunctionParams,
-    input: &SchemaRef,
+    input: &ByName,
 ) -> Result<Option<Shortcut>> {
     let frame = &params.window_frame;
-    if params.distinct || params.filter.is_some() || params.null_treatment == Some(NullTreatment::IgnoreNulls) {
+    let is_running = frame.start_bound.is_unbounded() && frame.end_bound == WindowFrameBound::CurrentRow;
+    let is_small = function.state_fields()?.iter().all(|state| !state.data_type().is_nested());
+    if !is_running || !is_small || params.distinct {
         return Ok(None);
     }
-    if let WindowFunctionDefinition::AggregateUDF(aggregate) = fun {
-        let function = bind(aggregate, expr::compile_all(&params.args, input)?, false, input)?;
-        let ties = match frame.units {
-            WindowFrameUnits::Rows => None,
-            _ => Some(expr::compile_all(keys_of(&params.order_by), input)?),
-        };
-        let is_running = frame.start_bound.is_unbounded() && frame.end_bound == WindowFrameBound::CurrentRow;
-        let is_small = function.state_fields()?.iter().all(|state| !state.data_type().is_nested());
-        return Ok((is_running && is_small).then_some(Shortcut::Running { function, ties }));
-    }
+    let ties = match frame.units {
+        WindowFrameUnits::Rows => None,
+        _ => Some(keys_of(&params.order_by).map(|key| expr::compile(key, input)).collect::<Result<_>>()?),
+    };
+    Ok(Some(Shortcut::Running { function, ties }))
+}
+
+fn shift(name: &str, arguments: &[Expr], input: &ByName) -> Result<Option<Shortcut>> {
     let (name @ ("lag" | "lead"), [value, Expr::Literal(ScalarValue::Int64(Some(distance)), _), default]) =
-        (fun.name().trim_start_matches("hive_"), params.args.as_slice())
+        (name.trim_start_matches("hive_"), arguments)
     else {
         return Ok(None);
     };

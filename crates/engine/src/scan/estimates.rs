@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use arrow::array::{Array, ArrayRef};
 use arrow::row::{RowConverter, SortField};
 use datafusion::logical_expr::TableScan;
-use skep_analyzer::plan::{HiveTable, ScanColumn, ScanRole, build};
+use skep_analyzer::plan::{ByName, HiveTable, ScanColumn, ScanRole, build};
 use skep_base::Result;
 use skep_formats::{FileStatistics, InputFile, ReadRequest, Value};
 use skep_optimizer::{ColumnEstimate, Estimates, ScanEstimate};
@@ -28,7 +28,8 @@ impl Estimates for Scans {
         let (table, filters) = parts_of(scan)?;
         let selection = self.select(table, &filters)?;
         let filtered = build::used(&filters);
-        let is_used = |id: &String| filtered.contains(id) || scan.projected_schema.has_column_with_unqualified_name(id);
+        let projected = ByName::new(scan.projected_schema.as_arrow());
+        let is_used = |id: &String| filtered.contains(id) || projected.find(id).is_some();
         let is_data = |column: &&ScanColumn| matches!(column.role, ScanRole::Data(_)) && column.ty.is_primitive();
         let data: Vec<_> = table.columns.iter().filter(is_data).filter(|column| is_used(&column.id)).collect();
 
@@ -72,8 +73,9 @@ impl Scans {
         columns: &mut HashMap<String, ColumnEstimate>,
     ) -> Result<()> {
         let analyzed = self.context.catalog.column_statistics(&table.table.name, &[])?;
+        let analyzed: HashMap<_, _> = analyzed.iter().filter_map(|it| Some((&it.column, it.distinct?))).collect();
         for (wanted, column) in request_for(table, data).columns.iter().zip(data) {
-            if let Some(distinct) = analyzed.iter().find(|it| it.column == wanted.name).and_then(|it| it.distinct) {
+            if let Some(&distinct) = analyzed.get(&wanted.name) {
                 columns.entry(column.id.clone()).or_default().distinct = Some(distinct as f64);
             }
         }

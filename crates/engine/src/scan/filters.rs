@@ -11,7 +11,7 @@ use datafusion::logical_expr::{BinaryExpr, Expr, Operator};
 use skep_analyzer::plan::{HiveTable, ScanRole, VirtualColumn};
 use skep_base::{Error, Result};
 
-use crate::filter::RowFilter;
+use crate::filter::{KeyFilterSlot, RowFilter};
 use crate::from_datafusion;
 
 /// The most rows for which an expression is sure to have one value.
@@ -70,6 +70,8 @@ pub fn select(filter: &RowFilter, batch: &RecordBatch) -> Result<BooleanArray> {
 /// The filters that read the same columns. A format decodes those columns only for the rows that earlier stages left.
 pub struct Stage {
     filter: RowFilter,
+    /// Their positions among the scan's columns, ascending.
+    columns: Vec<usize>,
     schema: SchemaRef,
     /// What decoding its columns costs, in arbitrary units.
     cost: u64,
@@ -78,11 +80,12 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// `schema` is the one that `filter` was made for.
-    pub fn new(filter: RowFilter, schema: &Schema) -> Result<Self> {
-        let schema = Arc::new(schema.project(filter.columns()).map_err(Error::execution)?);
+    /// The `filters` and `keys` read just these `columns` of the scan's `schema`.
+    pub fn new(filters: &[Expr], keys: &[KeyFilterSlot], columns: Vec<usize>, schema: &Schema) -> Result<Self> {
+        let schema = Arc::new(schema.project(&columns).map_err(Error::execution)?);
+        let filter = RowFilter::new(filters, keys, &schema).map_err(from_datafusion)?;
         let cost = schema.fields().iter().map(|field| if field.data_type().is_primitive() { 1 } else { 3 }).sum();
-        Ok(Self { filter, schema, cost, seen: AtomicU64::new(0), passed: AtomicU64::new(0) })
+        Ok(Self { filter, columns, schema, cost, seen: AtomicU64::new(0), passed: AtomicU64::new(0) })
     }
 
     /// The cost of each row that it drops, by what it has seen so far. Stages run in this order.
@@ -93,8 +96,7 @@ impl Stage {
 
     /// The stage for one file. Its columns below `in_file` come from the file, and the rest are `constants`.
     pub fn bind(self: &Arc<Self>, in_file: usize, constants: &[ScalarValue]) -> skep_formats::RowFilter {
-        let columns = self.filter.columns();
-        let (read, constant) = columns.split_at(columns.partition_point(|column| *column < in_file));
+        let (read, constant) = self.columns.split_at(self.columns.partition_point(|column| *column < in_file));
         let constants: Vec<_> = constant.iter().map(|column| constants[column - in_file].clone()).collect();
         let stage = Arc::clone(self);
         skep_formats::RowFilter { columns: read.to_vec(), test: Arc::new(move |batch| stage.test(batch, &constants)) }

@@ -2,10 +2,9 @@
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-use arrow::datatypes::Schema;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{Between, BinaryExpr, Expr, Operator};
-use skep_analyzer::plan::ScanColumn;
+use skep_analyzer::plan::{ByName, ScanColumn};
 use skep_formats::{Predicate, Value};
 
 use crate::filter::KeyFilter;
@@ -29,11 +28,11 @@ pub fn wanted_values(filter: &Expr, column: &ScanColumn) -> Option<Vec<ScalarVal
     }
 }
 
-/// A predicate on the columns of `schema` that holds wherever `filter` is true.
-pub fn from_filter(filter: &Expr, schema: &Schema) -> Option<Predicate> {
-    let position = |expr: &Expr| schema.index_of(&expr.try_as_col()?.name).ok();
+/// A predicate on the columns of `data` that holds wherever `filter` is true.
+pub fn from_filter(filter: &Expr, data: &ByName) -> Option<Predicate> {
+    let position = |expr: &Expr| data.find(&expr.try_as_col()?.name);
     let value = |expr: &Expr, column: usize| {
-        value_of(expr.as_literal().filter(|value| value.data_type() == *schema.field(column).data_type())?)
+        value_of(expr.as_literal().filter(|value| value.data_type() == *data.schema.field(column).data_type())?)
     };
     let compare = |column: &Expr, op: Operator, literal: &Expr| {
         let column = position(column)?;
@@ -44,8 +43,8 @@ pub fn from_filter(filter: &Expr, schema: &Schema) -> Option<Predicate> {
     };
     match filter {
         Expr::BinaryExpr(BinaryExpr { left, op, right }) => match op {
-            Operator::And => all([from_filter(left, schema), from_filter(right, schema)]),
-            Operator::Or => Some(Predicate::Or(vec![from_filter(left, schema)?, from_filter(right, schema)?])),
+            Operator::And => all([from_filter(left, data), from_filter(right, data)]),
+            Operator::Or => Some(Predicate::Or(vec![from_filter(left, data)?, from_filter(right, data)?])),
             _ => compare(left, *op, right).or_else(|| compare(right, op.swap()?, left)),
         },
         Expr::Between(Between { expr, negated: false, low, high }) => {

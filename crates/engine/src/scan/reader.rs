@@ -10,7 +10,9 @@ use arrow::compute::filter_record_batch;
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{Expr, TableScan};
-use skep_analyzer::plan::{CONCEALED, FETCH_DELETED_ROWS, HiveTable, ScanColumn, ScanRole, VirtualColumn, build};
+use skep_analyzer::plan::{
+    ByName, CONCEALED, FETCH_DELETED_ROWS, HiveTable, ScanColumn, ScanRole, VirtualColumn, build,
+};
 use skep_base::{Error, Result};
 use skep_formats::orc::events::RowIdentity;
 use skep_formats::{BATCH_ROWS, Batches, InputFile, Predicate, ReadRequest, SortOrder, Wanted};
@@ -64,23 +66,23 @@ impl Reader {
         let columns = numbered_columns(table, &used);
         let schema = Schema::new(columns.iter().map(|it| Field::new(&it.id, it.ty.arrow(), true)).collect::<Vec<_>>());
 
+        let by_name = ByName::new(&schema);
         let mut by_columns = BTreeMap::<_, (Vec<Expr>, Vec<KeyFilterSlot>)>::new();
         for filter in in_scope(Scope::Row) {
-            let read = expr::columns_of([filter], &schema).map_err(from_datafusion)?;
+            let read = expr::columns_of([filter], &by_name).map_err(from_datafusion)?;
             by_columns.entry(read).or_default().0.push(filter.clone());
         }
         for slot in key_filters.iter().filter(|slot| Scope::of_column(slot.column(), table) == Scope::Row) {
-            let read = vec![schema.index_of(slot.column()).map_err(Error::execution)?];
+            let read = vec![by_name.position(slot.column()).map_err(from_datafusion)?];
             by_columns.entry(read).or_default().1.push(slot.clone());
         }
-        let stages = by_columns.values().map(|(filters, keys)| {
-            Stage::new(RowFilter::new(filters, keys, &schema).map_err(from_datafusion)?, &schema).map(Arc::new)
-        });
+        let stage = |(read, (filters, keys)): (_, (Vec<_>, Vec<_>))| Stage::new(&filters, &keys, read, &schema);
+        let stages = by_columns.into_iter().map(|group| stage(group).map(Arc::new)).collect::<Result<Vec<_>>>()?;
 
         let volatile: Vec<_> = in_scope(Scope::Call).cloned().collect();
-        let output = projected.iter().map(|id| schema.index_of(id).map_err(Error::execution));
+        let output = projected.iter().map(|id| by_name.position(id).map_err(from_datafusion));
         let mut output = output.collect::<Result<Vec<_>>>()?;
-        let mut extra = expr::columns_of(&volatile, &schema).map_err(from_datafusion)?;
+        let mut extra = expr::columns_of(&volatile, &by_name).map_err(from_datafusion)?;
         extra.retain(|column| !output.contains(column));
         output.extend(extra);
         let output_schema = Arc::new(schema.project(&output).map_err(Error::execution)?);
@@ -89,7 +91,7 @@ impl Reader {
         let in_file = request.columns.len() + request.virtual_columns.len();
         request.output = Some(output.iter().copied().filter(|column| *column < in_file).collect());
         request.misfits = if table.table.flag(CONCEALED) { Arc::default() } else { context.misfits.clone() };
-        if by_columns.is_empty() && volatile.is_empty() {
+        if stages.is_empty() && volatile.is_empty() {
             request.batch_rows = scan.fetch.unwrap_or(BATCH_ROWS).clamp(1, BATCH_ROWS);
         }
         let partition_columns = columns.iter().filter_map(|column| match column.role {
@@ -103,7 +105,7 @@ impl Reader {
             data: Schema::new(schema.fields()[..request.columns.len()].to_vec()),
             request,
             partition_columns: partition_columns.collect(),
-            stages: stages.collect::<Result<_>>()?,
+            stages,
             volatile: RowFilter::new(&volatile, &[], &output_schema).map_err(from_datafusion)?,
             filters,
             key_filters,
@@ -130,8 +132,9 @@ impl Reader {
 
     /// What the formats may skip by, once the joins have supplied their keys.
     pub fn predicate(&self) -> Option<Predicate> {
-        let of_filters = self.filters.iter().filter_map(|filter| predicate::from_filter(filter, &self.data));
-        let of_keys = |slot: &KeyFilterSlot| predicate::from_keys(self.data.index_of(slot.column()).ok()?, slot.get()?);
+        let data = ByName::new(&self.data);
+        let of_filters = self.filters.iter().filter_map(|filter| predicate::from_filter(filter, &data));
+        let of_keys = |slot: &KeyFilterSlot| predicate::from_keys(data.find(slot.column())?, slot.get()?);
         let parts: Vec<_> = of_filters.chain(self.key_filters.iter().filter_map(of_keys)).collect();
         (!parts.is_empty()).then_some(Predicate::And(parts))
     }

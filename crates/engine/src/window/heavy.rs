@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, RecordBatch, UInt32Array};
-use arrow::compute::{concat, concat_batches, take};
+use arrow::compute::{concat, concat_batches};
 use arrow::datatypes::SchemaRef;
 use datafusion::common::internal_datafusion_err;
 use datafusion::error::Result;
@@ -14,15 +14,23 @@ use datafusion::physical_plan::{ExecutionPlan, InputOrderMode, WindowExpr};
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::ranking::Ranker;
+use super::columns::{Column, send_columns};
+use super::ranking::{Ranker, Ranking};
 use super::{Call, Window};
 use crate::aggregate::groups_accumulator;
 use crate::expr::evaluate_all;
 use crate::memory::Run;
-use crate::operator::{BATCH_ROWS, Batches, Operator, Output, Task, node};
+use crate::operator::{Batches, Operator, Output, Task, node};
 
-/// A call's results, in pieces of any size.
-struct Results {
+enum Results {
+    Ranking(Ranking),
+    /// The one result of all rows.
+    Total(ArrayRef),
+    Framed(Pieces),
+}
+
+/// A result for each row, in pieces of any size.
+struct Pieces {
     pieces: BoxStream<'static, Result<ArrayRef>>,
     rest: Option<ArrayRef>,
 }
@@ -32,33 +40,37 @@ impl Window {
         let (run, schema) = (Arc::new(run), task.inputs()[0].schema());
         let mut results = Vec::new();
         for call in &self.calls {
-            let pieces = match call {
-                Call::Ranking(_) => stream::empty().boxed(),
-                Call::Total(function) => total(function, &run)?,
+            results.push(match call {
+                Call::Ranking(ranking) => Results::Ranking(*ranking),
+                Call::Total(function) => Results::Total(total(function, &run)?),
                 Call::Framed { function, columns, .. } => {
                     let source = Source { run: Arc::clone(&run), columns: columns.clone() };
-                    framed(function, source, Arc::new(schema.project(columns)?)).await?
+                    let pieces = framed(function, source, Arc::new(schema.project(columns)?)).await?;
+                    Results::Framed(Pieces { pieces, rest: None })
                 }
-            };
-            results.push(Results { pieces, rest: None });
+            });
         }
         let mut ranker = Ranker::default();
         for chunk in run.iter() {
             let batch = chunk.read()?;
             let (ranks, mut columns) = (self.ranks(&batch, &mut ranker)?, self.passed_columns(&batch));
-            for (call, results) in self.calls.iter().zip(&mut results) {
-                columns.push(match call {
-                    Call::Ranking(ranking) => ranking.column(&ranks),
-                    _ => results.next(batch.num_rows()).await?,
+            let rows = batch.num_rows();
+            for results in &mut results {
+                columns.push(match results {
+                    Results::Ranking(ranking) => Column::Rows(ranking.column(&ranks)),
+                    Results::Total(total) => {
+                        Column::Groups { results: Arc::clone(total), numbers: UInt32Array::from_value(0, rows) }
+                    }
+                    Results::Framed(pieces) => Column::Rows(pieces.next(rows).await?),
                 });
             }
-            out.send(task.batch(columns, batch.num_rows())?).await;
+            send_columns(&columns, rows, task, out).await?;
         }
         Ok(())
     }
 }
 
-fn total(function: &Arc<AggregateFunctionExpr>, run: &Run) -> Result<BoxStream<'static, Result<ArrayRef>>> {
+fn total(function: &Arc<AggregateFunctionExpr>, run: &Run) -> Result<ArrayRef> {
     let mut accumulator = groups_accumulator(function)?;
     for chunk in run {
         let batch = chunk.read()?;
@@ -69,8 +81,7 @@ fn total(function: &Arc<AggregateFunctionExpr>, run: &Run) -> Result<BoxStream<'
             1,
         )?;
     }
-    let repeated = take(&accumulator.evaluate(EmitTo::All)?, &UInt32Array::from_value(0, BATCH_ROWS), None)?;
-    Ok(stream::repeat(repeated).map(Ok).boxed())
+    accumulator.evaluate(EmitTo::All)
 }
 
 /// Most functions need only the rows of the current frame. The others get their own columns of the whole group.
@@ -88,7 +99,7 @@ async fn framed(
     Ok(window.execute(0, Arc::default())?.map_ok(move |batch| Arc::clone(batch.column(result))).boxed())
 }
 
-impl Results {
+impl Pieces {
     async fn next(&mut self, mut rows: usize) -> Result<ArrayRef> {
         let mut taken = Vec::new();
         while rows > 0 {

@@ -2,6 +2,7 @@
 //!
 //! Here a window's partition is called a group, to tell it from the partitions of a plan.
 
+mod columns;
 mod heavy;
 mod ranking;
 mod shortcut;
@@ -10,13 +11,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
-use arrow::compute::{concat, concat_batches, take};
+use arrow::compute::{concat, concat_batches};
 use datafusion::error::Result;
 use datafusion::logical_expr::EmitTo;
 use datafusion::physical_expr::aggregate::AggregateFunctionExpr;
 use datafusion::physical_plan::WindowExpr;
 use futures::TryStreamExt;
 
+use columns::{Column, send_columns};
 pub use ranking::Ranking;
 use ranking::{Counter, Ranker, Starts};
 pub use shortcut::Shortcut;
@@ -68,7 +70,7 @@ impl Operator for Window {
             }
             let mut ranker = Ranker::default();
             while let Some(batch) = input.try_next().await? {
-                out.send(self.evaluate(&batch, &mut ranker, &task)?).await;
+                self.send(&batch, &mut ranker, &task, &mut out).await?;
             }
             Ok(())
         }))
@@ -117,7 +119,7 @@ impl Window {
                 open.push(batch.slice(0, first), task)?;
             }
             self.close(std::mem::replace(&mut open, Open::new(task)), task, out).await?;
-            out.send(self.evaluate(&batch.slice(first, last - first), &mut Ranker::default(), task)?).await;
+            self.send(&batch.slice(first, last - first), &mut Ranker::default(), task, out).await?;
             open.push(batch.slice(last, batch.num_rows() - last), task)?;
         }
         self.close(open, task, out).await
@@ -129,16 +131,15 @@ impl Window {
             Open::Held(batches, _counted) => {
                 let group = concat_batches(&task.inputs()[0].schema(), &batches)?;
                 drop(batches);
-                out.send_sliced(self.evaluate(&group, &mut Ranker::default(), task)?).await;
-                Ok(())
+                self.send(&group, &mut Ranker::default(), task, out).await
             }
         }
     }
 
     /// Unless all calls are rankings, the batch holds whole groups.
-    fn evaluate(&self, batch: &RecordBatch, ranker: &mut Ranker, task: &Task) -> Result<RecordBatch> {
+    async fn send(&self, batch: &RecordBatch, ranker: &mut Ranker, task: &Task, out: &mut Output) -> Result<()> {
         if batch.num_rows() == 0 {
-            return Ok(RecordBatch::new_empty(Arc::clone(&task.schema)));
+            return Ok(());
         }
         let (ranks, mut columns) = (self.ranks(batch, ranker)?, self.passed_columns(batch));
         let groups = match self.calls.iter().all(|call| matches!(call, Call::Ranking(_))) {
@@ -151,15 +152,17 @@ impl Window {
         };
         for call in &self.calls {
             columns.push(match call {
-                Call::Ranking(ranking) => ranking.column(&ranks),
+                Call::Ranking(ranking) => Column::Rows(ranking.column(&ranks)),
                 Call::Total(function) => totals(function, batch, &groups)?,
                 Call::Framed { shortcut: Some(shortcut), .. } if groups.len() >= MANY_GROUPS => {
-                    shortcut.evaluate(batch, &groups)?
+                    Column::Rows(shortcut.evaluate(batch, &groups)?)
                 }
-                Call::Framed { function, columns, .. } => framed(function.as_ref(), &batch.project(columns)?, &groups)?,
+                Call::Framed { function, columns, .. } => {
+                    Column::Rows(framed(function.as_ref(), &batch.project(columns)?, &groups)?)
+                }
             });
         }
-        task.batch(columns, batch.num_rows())
+        send_columns(&columns, batch.num_rows(), task, out).await
     }
 
     fn ranks(&self, batch: &RecordBatch, ranker: &mut Ranker) -> Result<Vec<Counter>> {
@@ -167,18 +170,18 @@ impl Window {
         if is_wanted { ranker.count(&self.groups, &self.order, batch) } else { Ok(Vec::new()) }
     }
 
-    fn passed_columns(&self, batch: &RecordBatch) -> Vec<ArrayRef> {
-        self.output.iter().map(|column| Arc::clone(batch.column(*column))).collect()
+    fn passed_columns(&self, batch: &RecordBatch) -> Vec<Column> {
+        self.output.iter().map(|column| Column::Rows(Arc::clone(batch.column(*column)))).collect()
     }
 }
 
-fn totals(function: &Arc<AggregateFunctionExpr>, batch: &RecordBatch, groups: &[Range<usize>]) -> Result<ArrayRef> {
+fn totals(function: &Arc<AggregateFunctionExpr>, batch: &RecordBatch, groups: &[Range<usize>]) -> Result<Column> {
     let mut numbers = Vec::with_capacity(batch.num_rows());
     groups.iter().enumerate().for_each(|(number, group)| numbers.resize(group.end, number));
     let mut accumulator = groups_accumulator(function)?;
     accumulator.update_batch(&evaluate_all(&function.expressions(), batch)?, &numbers, None, groups.len())?;
     let numbers = UInt32Array::from_iter_values(numbers.into_iter().map(|number| number as u32));
-    Ok(take(&accumulator.evaluate(EmitTo::All)?, &numbers, None)?)
+    Ok(Column::Groups { results: accumulator.evaluate(EmitTo::All)?, numbers })
 }
 
 fn framed(function: &dyn WindowExpr, batch: &RecordBatch, groups: &[Range<usize>]) -> Result<ArrayRef> {

@@ -1,5 +1,7 @@
 //! The size of a join.
 
+use std::collections::HashMap;
+
 use datafusion_expr::{BinaryExpr, Expr, JoinType, Operator};
 
 use super::{Estimate, Origin};
@@ -8,9 +10,13 @@ use super::{Estimate, Origin};
 const OTHER_CONDITION: f64 = 0.5;
 
 impl Estimate {
-    pub fn joined(&self, right: &Self, kind: JoinType, conditions: &[Expr]) -> Self {
-        let columns = self.columns.iter().chain(&right.columns).map(|(id, origin)| (id.clone(), *origin)).collect();
-        Self { rows: self.join_rows(right, kind, conditions), columns }
+    pub fn joined(self, right: Self, kind: JoinType, conditions: &[Expr]) -> Self {
+        let rows = self.join_rows(&right, kind, conditions);
+        let mut sides = [self.columns, right.columns];
+        sides.sort_by_key(HashMap::len);
+        let [fewer, mut columns] = sides;
+        columns.extend(fewer);
+        Self { rows, columns }
     }
 
     pub fn join_rows(&self, right: &Self, kind: JoinType, conditions: &[Expr]) -> f64 {

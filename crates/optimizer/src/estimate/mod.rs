@@ -14,7 +14,7 @@ use datafusion_expr::{Expr, LogicalPlan, TableScan};
 use skep_analyzer::plan::{HiveTable, Shared, build, extension};
 use skep_base::Result;
 
-use selectivity::selectivity;
+use crate::{below_projections, inputs};
 
 /// What the files and the metastore tell about a table.
 pub trait Estimates {
@@ -79,18 +79,12 @@ impl Estimate {
         }
     }
 
-    fn filtered<'e>(mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> Self {
-        let (conditions, mut by_column) = (Vec::from_iter(conditions), HashMap::<_, Vec<_>>::new());
-        for condition in &conditions {
-            if let [column] = Vec::from_iter(condition.column_refs())[..] {
-                by_column.entry(&column.name).or_default().push(*condition);
-            }
+    pub(crate) fn filtered<'e>(mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> Self {
+        let (by_column, share) = selectivity::shares(&Vec::from_iter(conditions), &self);
+        for (id, share) in by_column {
+            self.columns.entry(id.to_owned()).and_modify(|origin| origin.kept *= share);
         }
-        for (id, own) in by_column {
-            let share = selectivity(&own, &self);
-            self.columns.entry(id.clone()).and_modify(|origin| origin.kept *= share);
-        }
-        self.rows = (self.rows * selectivity(&conditions, &self)).max(1.0);
+        self.rows = (self.rows * share).max(1.0);
         self
     }
 
@@ -127,13 +121,17 @@ impl<'e> Estimator<'e> {
     }
 
     pub fn estimate(&self, plan: &LogicalPlan) -> Result<Estimate> {
+        self.above(plan, inputs(plan).into_iter().map(|input| self.estimate(input)).collect::<Result<_>>()?)
+    }
+
+    /// The guess for a node, given those for its inputs.
+    pub(crate) fn above(&self, plan: &LogicalPlan, mut inputs: Vec<Estimate>) -> Result<Estimate> {
         if let Some(shared) = extension::<Shared>(plan) {
             let input = self.once(shared.id.to_string(), || self.estimate(&shared.input))?;
             let outputs: Vec<_> =
                 build::columns(&shared.input).into_iter().zip(build::ids(plan)).map(|(it, id)| it.alias(id)).collect();
             return Ok(input.projected(&outputs));
         }
-        let mut inputs = plan.inputs().into_iter().map(|input| self.estimate(input)).collect::<Result<Vec<_>>>()?;
         let rows = |rows: usize| Estimate { rows: rows as f64, columns: HashMap::new() };
         Ok(match (plan, inputs.as_slice()) {
             (LogicalPlan::TableScan(scan), _) if let Some(table) = HiveTable::of(scan) => {
@@ -142,12 +140,14 @@ impl<'e> Estimator<'e> {
             (LogicalPlan::Values(node), _) => rows(node.values.len()),
             (LogicalPlan::Projection(node), [input]) => input.projected(&node.expr),
             (LogicalPlan::Aggregate(node), [input]) => input.grouped(&node.group_expr),
-            (LogicalPlan::Filter(node), [input]) if is_grouped(&node.input) => {
+            (LogicalPlan::Filter(node), [input])
+                if matches!(below_projections(&node.input), LogicalPlan::Aggregate(_)) =>
+            {
                 Estimate { rows: (input.rows * HAVING).max(1.0), ..inputs.remove(0) }
             }
             (LogicalPlan::Filter(node), _) => inputs.remove(0).filtered(&build::conjuncts(node.predicate.clone())),
-            (LogicalPlan::Join(node), [left, right]) => {
-                left.joined(right, node.join_type, &build::join_conditions(node))
+            (LogicalPlan::Join(node), _) => {
+                inputs.remove(0).joined(inputs.remove(0), node.join_type, &build::join_conditions(node))
             }
             (LogicalPlan::Limit(node), [input]) => {
                 let fetch = build::bounds(node).1.map_or(f64::MAX, |fetch| fetch as f64);
@@ -185,13 +185,6 @@ impl<'e> Estimator<'e> {
             columns.insert(column.id.clone(), Origin { values, table_rows: rows, kept: 1.0 });
         }
         Ok(Estimate { rows, columns }.filtered(scan.filters.iter().filter(|filter| !table.is_partition_filter(filter))))
-    }
-}
-
-fn is_grouped(plan: &LogicalPlan) -> bool {
-    match plan {
-        LogicalPlan::Projection(node) => is_grouped(&node.input),
-        other => matches!(other, LogicalPlan::Aggregate(_)),
     }
 }
 

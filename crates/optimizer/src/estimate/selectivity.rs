@@ -1,10 +1,9 @@
 //! The share of rows that meet a condition.
 
-use std::collections::HashMap;
-
 use arrow::datatypes::DataType;
 use datafusion_common::ScalarValue;
 use datafusion_expr::{BinaryExpr, Expr, Operator};
+use indexmap::IndexMap;
 use skep_analyzer::plan::build;
 
 use super::{Estimate, Origin};
@@ -14,24 +13,39 @@ const UNKNOWN: f64 = 0.25;
 /// The values that a column without statistics is taken to have, if a query picks one of them.
 const CATEGORIES: f64 = 20.0;
 
-pub fn selectivity(conditions: &[&Expr], rows: &Estimate) -> f64 {
-    // The shares below a column's lower bound and above its upper bound add up; they don't multiply.
-    let mut cut = HashMap::<&Expr, [f64; 2]>::new();
-    let mut share = 1.0;
-    for condition in conditions {
-        match bound(condition, rows) {
-            Some((value, end, part)) => {
-                let known = &mut cut.entry(value).or_default()[end];
-                *known = known.max(part);
-            }
-            None => share *= of_one(condition, rows),
+/// The share that each column's own conditions keep, and the share that meets all the conditions.
+pub fn shares<'e>(conditions: &[&'e Expr], rows: &Estimate) -> (IndexMap<&'e str, f64>, f64) {
+    let (mut by_column, mut others) = (IndexMap::<_, Vec<_>>::new(), 1.0);
+    for &condition in conditions {
+        match Vec::from_iter(condition.column_refs())[..] {
+            [column] => by_column.entry(column.name.as_str()).or_default().push(condition),
+            _ => others *= of_one(condition, rows),
         }
     }
-    cut.values().fold(share, |share, [below, above]| share * (1.0 - below - above).max(1e-4))
+    let shares: IndexMap<_, _> = by_column.into_iter().map(|(id, own)| (id, of_one_column(&own, rows))).collect();
+    let all = others * shares.values().product::<f64>();
+    (shares, all)
 }
 
-/// For `value < constant` and the like: the value, the end of its range that is cut off, and how much of it.
-fn bound<'e>(condition: &'e Expr, rows: &Estimate) -> Option<(&'e Expr, usize, f64)> {
+fn selectivity(conditions: &[&Expr], rows: &Estimate) -> f64 {
+    shares(conditions, rows).1
+}
+
+/// Conditions on one column tend to overlap, as `year IN (1, 2)` and `year = 1` do, so the narrowest counts.
+fn of_one_column(conditions: &[&Expr], rows: &Estimate) -> f64 {
+    // What a lower bound and an upper bound cut off adds up.
+    let (mut cut, mut share) = ([0.0_f64; 2], 1.0_f64);
+    for condition in conditions {
+        match bound(condition, rows) {
+            Some((end, part)) => cut[end] = cut[end].max(part),
+            None => share = share.min(of_one(condition, rows)),
+        }
+    }
+    share.min((1.0 - cut[0] - cut[1]).max(1e-4))
+}
+
+/// For `value < constant` and the like: the end of the value's range that is cut off, and how much of it.
+fn bound(condition: &Expr, rows: &Estimate) -> Option<(usize, f64)> {
     let Expr::BinaryExpr(BinaryExpr { left, op, right }) = condition else { return None };
     let (value, op, constant) = match (&**left, &**right) {
         (value, Expr::Literal(constant, _)) => (value, *op, number(constant)?),
@@ -43,10 +57,10 @@ fn bound<'e>(condition: &'e Expr, rows: &Estimate) -> Option<(&'e Expr, usize, f
     let step = origin.values.distinct.map_or(0.0, |distinct| (max - min) / (distinct - 1.0).max(1.0));
     let below = |point: f64| ((point - min) / (max - min + step).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
     match op {
-        Operator::GtEq => Some((value, 0, below(constant))),
-        Operator::Gt => Some((value, 0, below(constant + step))),
-        Operator::Lt => Some((value, 1, 1.0 - below(constant))),
-        Operator::LtEq => Some((value, 1, 1.0 - below(constant + step))),
+        Operator::GtEq => Some((0, below(constant))),
+        Operator::Gt => Some((0, below(constant + step))),
+        Operator::Lt => Some((1, 1.0 - below(constant))),
+        Operator::LtEq => Some((1, 1.0 - below(constant + step))),
         _ => None,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use datafusion_expr::utils::split_conjunction;
 use datafusion_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, Operator};
 use skep_analyzer::plan::build;
 
@@ -29,44 +30,41 @@ pub fn equated_columns(condition: &Expr) -> Option<(&str, &str)> {
 /// What is known of `side`'s keys, said of the columns among `others` that they equal.
 pub fn across(side: &LogicalPlan, keys: &[(&str, &str)], others: &HashSet<&str>) -> Vec<Expr> {
     let pairs = keys.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).filter(|(_, other)| others.contains(other));
-    if keys.is_empty() { Vec::new() } else { renamed(&known(side), pairs) }
+    known_as(side, pairs.collect())
 }
 
-/// Comparisons of one column with constants that hold for every row of `plan`.
-pub fn known(plan: &LogicalPlan) -> Vec<Expr> {
-    let mut found = match plan {
-        LogicalPlan::TableScan(scan) => scan.filters.iter().filter(|it| compares_with_constants(it)).cloned().collect(),
-        LogicalPlan::Filter(node) => {
-            let own = build::conjuncts(node.predicate.clone()).into_iter().filter(compares_with_constants);
-            own.chain(known(&node.input)).collect()
-        }
+/// Comparisons of one of the columns `ids` with constants that hold for every row of `plan`.
+pub fn known(plan: &LogicalPlan, ids: &HashSet<&str>) -> Vec<Expr> {
+    let among = |conditions: Vec<&Expr>| -> Vec<Expr> {
+        conditions.into_iter().filter(|it| within(it, ids) && compares_with_constants(it)).cloned().collect()
+    };
+    match plan {
+        _ if ids.is_empty() => Vec::new(),
+        LogicalPlan::TableScan(scan) => among(scan.filters.iter().collect()),
+        LogicalPlan::Filter(node) => [among(split_conjunction(&node.predicate)), known(&node.input, ids)].concat(),
         LogicalPlan::Projection(node) => {
-            let copies = node
-                .expr
-                .iter()
-                .filter_map(|it| Some((build::value_of(it).try_as_col()?.name.as_str(), build::id_of(it))));
-            renamed(&known(&node.input), copies)
+            let outputs = node.expr.iter().filter(|output| ids.contains(build::id_of(output)));
+            let copies = outputs.filter_map(|it| Some((build::value_of(it).try_as_col()?.name(), build::id_of(it))));
+            known_as(&node.input, copies.collect())
         }
         LogicalPlan::Join(node) => match node.join_type {
-            JoinType::Inner => [known(&node.left), known(&node.right)].concat(),
-            JoinType::Left | JoinType::LeftSemi | JoinType::LeftAnti | JoinType::LeftMark => known(&node.left),
-            JoinType::Right | JoinType::RightSemi | JoinType::RightAnti | JoinType::RightMark => known(&node.right),
+            JoinType::Inner => [known(&node.left, ids), known(&node.right, ids)].concat(),
+            JoinType::Left | JoinType::LeftSemi | JoinType::LeftAnti | JoinType::LeftMark => known(&node.left, ids),
+            JoinType::Right | JoinType::RightSemi | JoinType::RightAnti | JoinType::RightMark => {
+                known(&node.right, ids)
+            }
             JoinType::Full => Vec::new(),
         },
         LogicalPlan::Aggregate(_) | LogicalPlan::Window(_) | LogicalPlan::Sort(_) | LogicalPlan::Limit(_) => {
-            known(plan.inputs()[0])
+            known(plan.inputs()[0], ids)
         }
         _ => Vec::new(),
-    };
-    if !found.is_empty() {
-        let ids = build::ids(plan).collect();
-        found.retain(|condition| within(condition, &ids));
     }
-    found
 }
 
-/// For each pair of names, the conditions on the first said of the second.
-fn renamed<'n>(conditions: &[Expr], pairs: impl Iterator<Item = (&'n str, &'n str)>) -> Vec<Expr> {
+/// For each pair of names, what is known of the first in `plan`, said of the second.
+fn known_as<'n>(plan: &LogicalPlan, pairs: Vec<(&'n str, &'n str)>) -> Vec<Expr> {
+    let conditions = &known(plan, &pairs.iter().map(|(from, _)| *from).collect());
     let mut by_column = HashMap::<_, Vec<_>>::new();
     for condition in conditions {
         by_column.entry(build::used([condition]).into_iter().next()).or_default().push(condition);
@@ -77,7 +75,7 @@ fn renamed<'n>(conditions: &[Expr], pairs: impl Iterator<Item = (&'n str, &'n st
             build::replace(condition.clone(), &mut |part| part.try_as_col().map(|_| build::column(to)))
         })
     };
-    pairs.flat_map(rename).collect()
+    pairs.into_iter().flat_map(rename).collect()
 }
 
 /// Others, such as a pattern match, would cost more to test twice than they save.

@@ -146,7 +146,8 @@ fn push_into_join(join: &Join, conditions: Vec<Expr>) -> Result<LogicalPlan> {
     }
     let left = push(&join.left, for_left)?;
     if takes_on[1] {
-        let known = implied::known(&right);
+        let key_columns = keys.iter().flat_map(|&(a, b)| [a, b]).collect();
+        let known: HashSet<_> = implied::known(&right, &key_columns).into_iter().collect();
         let mut news = implied::across(&left, &keys, &ids[1]);
         news.retain(|condition| !known.contains(condition));
         if !news.is_empty() {
