@@ -1,6 +1,5 @@
 //! The one place where a reducer becomes a DataFusion aggregate: by groups, over all rows, or over a moving frame.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -15,11 +14,9 @@ use datafusion_expr::utils::AggregateOrderSensitivity;
 use datafusion_expr::{Accumulator, AggregateUDF, AggregateUDFImpl, EmitTo, GroupsAccumulator, Signature, Volatility};
 
 use super::distinct::Distinct;
+use super::sliding::Sliding;
 use super::{Reducer, Reducers};
-use crate::framework::{Identity, Recipe, concat, to_datafusion};
-
-/// A frame of up to this many rows is added up afresh for each row, so that rounding errors don't pile up.
-const SMALL_FRAME: usize = 256;
+use crate::framework::{Identity, Recipe, to_datafusion};
 
 pub(super) fn function(identity: Identity, recipe: Arc<Recipe>, reducers: Reducers) -> Arc<AggregateUDF> {
     let signature = Signature::user_defined(Volatility::Immutable);
@@ -85,8 +82,7 @@ impl AggregateUDFImpl for HiveAggregate {
     }
 
     fn create_sliding_accumulator(&self, args: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
-        let whole = Whole::new(self.start(args.is_distinct));
-        Ok(Box::new(Sliding { whole, stale: false, frame: VecDeque::new(), rows: 0 }))
+        Ok(Box::new(Sliding::new(Whole::new(self.start(args.is_distinct)))))
     }
 
     fn order_sensitivity(&self) -> AggregateOrderSensitivity {
@@ -184,7 +180,7 @@ impl GroupsAccumulator for Grouped {
 }
 
 /// All rows as one group.
-struct Whole {
+pub(super) struct Whole {
     grouped: Grouped,
     zeros: Vec<usize>,
 }
@@ -193,6 +189,27 @@ impl Whole {
     fn new(mut grouped: Grouped) -> Self {
         grouped.grow(1);
         Self { grouped, zeros: Vec::new() }
+    }
+
+    /// The same aggregate, before any rows.
+    pub fn emptied(&self) -> Self {
+        Self::new(Grouped::new(self.grouped.reducers.clone()))
+    }
+
+    /// Takes rows out, and tells whether the reducer could.
+    pub fn retract(&mut self, args: &[ArrayRef]) -> Result<bool> {
+        let args =
+            self.grouped.wanted(args, None).map_or_else(|| Ok(args.to_vec()), |wanted| keep_rows(args, wanted))?;
+        Ok(self.grouped.reducer.retract(&args))
+    }
+
+    pub fn state_size(&self) -> usize {
+        self.grouped.size()
+    }
+
+    /// What `merge_batch` takes.
+    pub fn saved(&mut self) -> Result<Vec<ArrayRef>> {
+        self.grouped.reducer.state(1).map_err(to_datafusion)
     }
 }
 
@@ -212,8 +229,7 @@ impl Accumulator for Whole {
     }
 
     fn state(&mut self) -> Result<Vec<ScalarValue>> {
-        let columns = self.grouped.reducer.state(1).map_err(to_datafusion)?;
-        columns.iter().map(|column| ScalarValue::try_from_array(column, 0)).collect()
+        self.saved()?.iter().map(|column| ScalarValue::try_from_array(column, 0)).collect()
     }
 
     fn size(&self) -> usize {
@@ -221,92 +237,9 @@ impl Accumulator for Whole {
     }
 }
 
-/// A frame whose start moves. It keeps its rows, to start over where the reducer can't take rows back.
-struct Sliding {
-    whole: Whole,
-    /// Whether `whole` holds rows that have left the frame.
-    stale: bool,
-    frame: VecDeque<Vec<ArrayRef>>,
-    rows: usize,
-}
-
-impl Sliding {
-    fn start_over(&mut self) -> Result<()> {
-        self.whole.grouped.reducer = (self.whole.grouped.reducers)();
-        self.whole.grouped.grow(1);
-        self.stale = false;
-        let Some(width) = self.frame.front().map(Vec::len) else { return Ok(()) };
-        let column = |index: usize| concat(&self.frame.iter().map(|run| run[index].clone()).collect::<Vec<_>>());
-        let args: Vec<_> = (0..width).map(column).collect::<skep_base::Result<_>>().map_err(to_datafusion)?;
-        self.frame.clear();
-        self.whole.update_batch(&args)?;
-        self.frame.push_back(args);
-        Ok(())
-    }
-}
-
-impl Accumulator for Sliding {
-    fn update_batch(&mut self, args: &[ArrayRef]) -> Result<()> {
-        self.rows += args[0].len();
-        self.frame.push_back(args.to_vec());
-        if self.stale { Ok(()) } else { self.whole.update_batch(args) }
-    }
-
-    fn retract_batch(&mut self, args: &[ArrayRef]) -> Result<()> {
-        let mut leaving = args[0].len();
-        self.rows -= leaving;
-        while leaving > 0
-            && let Some(run) = self.frame.pop_front()
-        {
-            let length = run[0].len();
-            if length > leaving {
-                self.frame.push_front(run.iter().map(|column| column.slice(leaving, length - leaving)).collect());
-            }
-            leaving = leaving.saturating_sub(length);
-        }
-        self.stale |= self.rows <= SMALL_FRAME;
-        if !self.stale {
-            let grouped = &mut self.whole.grouped;
-            let args =
-                grouped.wanted(args, None).map_or_else(|| Ok(args.to_vec()), |wanted| keep_rows(args, wanted))?;
-            self.stale = !grouped.reducer.retract(&args);
-        }
-        Ok(())
-    }
-
-    fn supports_retract_batch(&self) -> bool {
-        true
-    }
-
-    fn evaluate(&mut self) -> Result<ScalarValue> {
-        if self.stale {
-            self.start_over()?;
-        }
-        self.whole.evaluate()
-    }
-
-    fn state(&mut self) -> Result<Vec<ScalarValue>> {
-        datafusion_common::internal_err!("a window frame has no partial result")
-    }
-
-    fn merge_batch(&mut self, _: &[ArrayRef]) -> Result<()> {
-        datafusion_common::internal_err!("a window frame has no partial result")
-    }
-
-    fn size(&self) -> usize {
-        self.whole.size()
-    }
-}
-
 impl fmt::Debug for Whole {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Whole")
-    }
-}
-
-impl fmt::Debug for Sliding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Sliding({} rows)", self.rows)
     }
 }
 

@@ -9,6 +9,7 @@ mod histogram;
 mod hypothetical;
 mod ngrams;
 mod percentile;
+mod sliding;
 mod statistics;
 mod steps;
 mod sum;
