@@ -10,12 +10,11 @@ use skep_base::{Error, Result, Settings};
 use skep_types::Field;
 
 use crate::classes::{self, Container};
-use crate::hadoop::{RcFile, SequenceFile};
+
 use crate::orc::events::{EventWriter, RowId};
-use crate::parquet::Parquet;
+
 use crate::scan::{Chunks, Scan, bisect};
-use crate::serde::RowFormat;
-use crate::text::TextFile;
+
 use crate::{Batches, Bounds, InputFile, ReadRequest};
 
 /// A table's properties together with its SerDe's.
@@ -47,7 +46,7 @@ pub struct FileStatistics {
 }
 
 /// What each format implements. It never sees an empty file, and its errors get the file's name from [`Format`].
-pub trait FileFormat: Send + Sync {
+pub(crate) trait FileFormat: Send + Sync {
     fn splittable(&self, _file_name: &str) -> bool {
         true
     }
@@ -98,22 +97,7 @@ impl Format {
         properties: &Properties,
         settings: &Settings,
     ) -> Result<Self> {
-        let container = Container::of(input_format).ok_or_else(|| missing_class("input format", input_format))?;
-        let serde = classes::known_serde(serde).ok_or_else(|| missing_class("SerDe", serde))?;
-        let mismatch = || Error::semantic(format_args!("the SerDe {serde} can't read the rows of {input_format}"));
-        let rows = || RowFormat::resolve(serde, properties, settings)?.ok_or_else(mismatch);
-        let inner = match (container, serde) {
-            (Container::Orc, classes::ORC_SERDE) => crate::orc::format(properties, settings)?,
-            (Container::Avro, classes::AVRO_SERDE) => crate::avro::format(properties, settings)?,
-            (Container::Parquet, classes::PARQUET_SERDE) => Arc::new(Parquet::new(properties, settings)?),
-            (Container::Csv, _) => crate::csv::format(properties, settings)?,
-            (Container::RcFile, classes::COLUMNAR_SERDE | classes::BINARY_COLUMNAR_SERDE) => {
-                Arc::new(RcFile::new(serde, properties, settings)?)
-            }
-            (Container::Text, _) => Arc::new(TextFile::new(rows()?, properties, settings)?),
-            (Container::SequenceFile, _) => Arc::new(SequenceFile::new(rows()?, settings)),
-            _ => return Err(mismatch()),
-        };
+        let (container, inner) = classes::file_format(input_format, serde, properties, settings)?;
         Ok(Self { input_format: input_format.into(), output_format: output_format.into(), container, inner })
     }
 

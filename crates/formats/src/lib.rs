@@ -8,30 +8,32 @@ pub mod avro;
 mod bitmask;
 pub mod classes;
 pub mod codec;
-pub mod column;
-pub mod csv;
+mod column;
+mod csv;
 mod format;
 mod hadoop;
-pub mod json;
+mod json;
 mod misfits;
 pub mod orc;
 mod parquet;
 pub mod pipe;
 mod predicate;
 mod request;
-pub mod scan;
-pub mod serde;
+mod scan;
+mod serde;
 mod source;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub use format::{FileFormat, FileStatistics, Format, Properties, Sink, Writer};
+pub use format::{FileStatistics, Format, Properties, Sink, Writer};
 pub use misfits::{Misfit, Misfits};
 pub use predicate::{Bounds, Predicate, Value};
-pub use request::{BATCH_ROWS, Batches, ReadRequest, RowFilter, SortOrder, VirtualColumn, Wanted};
+pub use request::{BATCH_ROWS, Batches, ReadRequest, RowFilter, SortOrder, Wanted};
+pub use skep_types::VirtualColumn;
 pub use source::{FooterCache, InputFile, Source};
 
+use format::FileFormat;
 use skep_base::Error;
 
 /// The error for bytes that break their format's rules. [`Format`] adds the file's name.

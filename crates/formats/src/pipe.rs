@@ -6,11 +6,10 @@ use arrow::array::RecordBatch;
 use skep_base::{Error, Result, Settings};
 use skep_types::Field;
 
-use crate::format::missing_class;
 use crate::scan::Scan;
 use crate::serde::delimited::separator;
 use crate::serde::{BatchEncoder, EncodedRows, RecordSource, Records, RowFormat};
-use crate::text::{Input, Lines};
+use crate::text::{Ending, Input, Lines};
 use crate::{BATCH_ROWS, Batches, Properties, ReadRequest, classes};
 
 /// Makes tabs, line breaks and backslashes inside fields travel as `\t`, `\n`, `\r` and `\\`.
@@ -28,9 +27,10 @@ fn swap_separator(serde: &str, properties: &mut Properties, settings: &Settings)
 }
 
 fn row_format(serde: &str, properties: &Properties, settings: &Settings) -> Result<RowFormat> {
-    let class = classes::known_serde(serde).ok_or_else(|| missing_class("SerDe", serde))?;
-    let format = RowFormat::resolve(class, properties, settings)?.filter(|format| !format.binary);
-    format.ok_or_else(|| Error::unsupported(format_args!("{serde} over a pipe")))
+    match RowFormat::resolve(serde, properties, settings)? {
+        format if format.binary => Err(Error::unsupported(format_args!("{serde} over a pipe"))),
+        format => Ok(format),
+    }
 }
 
 pub struct PipeEncoder {
@@ -73,7 +73,7 @@ pub fn decode(
     settings: &Settings,
     columns: &[Field],
 ) -> Result<Batches> {
-    let lines = Lines::new(Input::Stream(stream), None, BATCH_ROWS);
+    let lines = Lines::new(Input::Stream(stream), Ending::LineBreak, BATCH_ROWS);
     let mut properties = properties.clone();
     let source: Box<dyn RecordSource> = match swap_separator(serde, &mut properties, settings) {
         Some(separator) => Box::new(Unescaped { lines, separator }),

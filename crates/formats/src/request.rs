@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use arrow::array::{BooleanArray, RecordBatch};
 use skep_base::Result;
-use skep_types::{Field, HiveType};
+use skep_types::{Field, HiveType, VirtualColumn};
 
-use crate::orc::events::{RowIdentity, RowIds};
+use crate::orc::events::RowIdentity;
 use crate::{Misfits, Predicate};
 
 /// The usual number of rows in a batch.
@@ -69,33 +69,6 @@ pub struct Wanted {
     pub position: usize,
     pub name: String,
     pub ty: HiveType,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VirtualColumn {
-    /// `INPUT__FILE__NAME`
-    FileName,
-    /// `BLOCK__OFFSET__INSIDE__FILE`
-    BlockOffset,
-    /// `ROW__OFFSET__INSIDE__BLOCK`
-    RowOffset,
-    /// `RAW__DATA__SIZE`
-    RawDataSize,
-    /// `ROW__ID`
-    RowId,
-    /// `ROW__IS__DELETED`
-    RowIsDeleted,
-}
-
-impl VirtualColumn {
-    pub fn ty(self) -> HiveType {
-        match self {
-            Self::FileName => HiveType::String,
-            Self::RowId => RowIds::ty(),
-            Self::RowIsDeleted => HiveType::Boolean,
-            Self::BlockOffset | Self::RowOffset | Self::RawDataSize => HiveType::BigInt,
-        }
-    }
 }
 
 /// A deterministic test of rows. It may also be shown values that no row holds, such as those of a dictionary.

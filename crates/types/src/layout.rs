@@ -119,6 +119,32 @@ pub fn union_parts(array: &dyn Array) -> (&Int8Array, &[ArrayRef]) {
     (columns[0].as_primitive::<Int8Type>(), &columns[1..])
 }
 
+/// The columns inside a column of type `ty`, in the order of [`HiveType::children`].
+pub fn members<'a>(array: &'a dyn Array, ty: &HiveType) -> &'a [ArrayRef] {
+    match ty {
+        HiveType::Array(_) => std::slice::from_ref(array.as_list::<i32>().values()),
+        HiveType::Map(..) => array.as_map().entries().columns(),
+        HiveType::Struct(_) => array.as_struct().columns(),
+        HiveType::Union(_) => union_parts(array).1,
+        _ => &[],
+    }
+}
+
+/// A complex column with the rows of `array` and other [`members`], which are those of `ty`.
+/// A union is NULL where its alternative is gone.
+pub fn with_members(array: &dyn Array, ty: &HiveType, mut members: Vec<ArrayRef>) -> ArrayRef {
+    let nulls = array.nulls().cloned();
+    match ty {
+        HiveType::Array(_) => list(array.as_list::<i32>().offsets().clone(), members.remove(0), nulls),
+        HiveType::Map(..) => map(array.as_map().offsets().clone(), members.remove(0), members.remove(0), nulls),
+        HiveType::Struct(fields) => structure(fields, members, nulls, array.len()),
+        _ => {
+            let tags = Int8Array::new(union_parts(array).0.values().clone(), nulls);
+            union(tags.unary_opt(|tag| ((tag as usize) < members.len()).then_some(tag)), members)
+        }
+    }
+}
+
 /// The field of a list's elements.
 pub fn element_field(element: DataType) -> FieldRef {
     Arc::new(ArrowField::new_list_field(element, true))

@@ -13,7 +13,9 @@ pub mod pattern;
 pub mod print;
 pub mod text;
 mod type_name;
+mod virtual_column;
 mod zone;
 
 pub use hive_type::{Field, HiveType, MAX_CHAR_LENGTH, MAX_PRECISION, MAX_VARCHAR_LENGTH};
+pub use virtual_column::VirtualColumn;
 pub use zone::Zone;

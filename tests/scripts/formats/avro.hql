@@ -17,3 +17,10 @@ ALTER TABLE declared SET TBLPROPERTIES ('avro.schema.literal'='{"type":"record",
 SELECT * FROM declared;
 ----
 M	BLUE	1
+
+-- Hive's maps from Avro are in the order of a Java HashMap.
+CREATE TABLE hashed (m MAP<STRING,INT>, nested ARRAY<MAP<STRING,INT>>) STORED AS AVRO;
+INSERT INTO hashed SELECT map('one', 1, 'two', 2, 'three', 3, 'four', 4), array(map('b', 1, 'a', 2), map('a', 3, 'p', 4));
+SELECT * FROM hashed;
+----
+{"four":4,"one":1,"two":2,"three":3}	[{"a":2,"b":1},{"p":4,"a":3}]

@@ -36,3 +36,12 @@ LOCATION '${tmp}/prices' TBLPROPERTIES ('skip.header.line.count'='1');
 SELECT item, price FROM untyped WHERE price != '';
 ----
 nuts, "salted"	1.50
+
+-- CREATE TABLE AS hands OpenCSVSerde a decimal, and INSERT a string.
+CREATE TABLE exported ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'
+AS SELECT cast(6.2 AS DECIMAL(5,2)) AS price;
+INSERT INTO exported SELECT cast(7.1 AS DECIMAL(5,2));
+SELECT price FROM exported ORDER BY price;
+----
+6.2
+7.10

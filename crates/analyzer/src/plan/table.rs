@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::Error;
 use skep_catalog::Table;
 use skep_types::HiveType;
+pub use skep_types::VirtualColumn;
 
 use super::JoinHints;
 
@@ -48,48 +49,6 @@ pub enum ScanRole {
     /// An index into the table's partition columns.
     Partition(usize),
     Virtual(VirtualColumn),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum VirtualColumn {
-    FileName,
-    BlockOffset,
-    RowOffset,
-    RawDataSize,
-    RowId,
-    RowIsDeleted,
-}
-
-impl VirtualColumn {
-    pub const ALL: [Self; 6] =
-        [Self::FileName, Self::BlockOffset, Self::RowOffset, Self::RawDataSize, Self::RowId, Self::RowIsDeleted];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::FileName => "input__file__name",
-            Self::BlockOffset => "block__offset__inside__file",
-            Self::RowOffset => "row__offset__inside__block",
-            Self::RawDataSize => "raw__data__size",
-            Self::RowId => "row__id",
-            Self::RowIsDeleted => "row__is__deleted",
-        }
-    }
-
-    pub fn ty(self) -> HiveType {
-        match self {
-            Self::FileName => HiveType::String,
-            Self::RowId => {
-                let fields = [("writeid", HiveType::BigInt), ("bucketid", HiveType::Int), ("rowid", HiveType::BigInt)];
-                HiveType::structure(fields.map(|(name, ty)| skep_types::Field::new(name, ty)))
-            }
-            Self::RowIsDeleted => HiveType::Boolean,
-            _ => HiveType::BigInt,
-        }
-    }
-
-    pub fn needs_row_ids(self) -> bool {
-        matches!(self, Self::RowId | Self::RowIsDeleted)
-    }
 }
 
 /// The part of TABLESAMPLE that chooses files or bytes. A sample by rows or by a hash is a limit or a filter above.

@@ -74,7 +74,7 @@ impl Recording {
 
     /// A result with misfit cells is left out, so that each run warns of them.
     fn finish(self) {
-        if self.started.elapsed() >= self.worthwhile && self.misfits.report().is_none() {
+        if self.started.elapsed() >= self.worthwhile && self.misfits.report().is_empty() {
             self.store.put(&self.name, &self.batches);
         }
     }

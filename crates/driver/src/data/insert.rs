@@ -67,9 +67,14 @@ pub(crate) async fn create_table_as(statement: &ast::CreateTable, session: &mut 
             "The query has {given} columns, but the table's schema has {wanted}"
         )));
     }
-    let plan = plans::converted(query.plan, row, table.columns(), session)?;
     let context = session.job_context()?;
-    let branch = Branch::to_table(&table, Vec::new(), Mode::Create { replaces: true }, plan, &context, session)?;
+    let (mut spec, sink) = Sink::table(&table, Vec::new(), Mode::Create { replaces: true }, &context, session)?;
+    // OpenCSVSerde's columns are strings, but here it gets the query's own values, and spells decimals otherwise.
+    if classes::known_serde(&table.storage.serde) == Some(classes::OPEN_CSV_SERDE) {
+        spec.layout.columns.iter_mut().zip(&row).for_each(|(column, value)| column.ty = value.ty.clone());
+    }
+    let plan = plans::converted(query.plan, row, spec.layout.columns.iter().chain(&table.partition_columns), session)?;
+    let branch = Branch::new(table.name.to_string(), plan, spec, sink, &context, session)?;
     run(vec![branch], &context, session).await.map(|rows| outcome.modified(rows.iter().sum()))
 }
 
@@ -136,39 +141,7 @@ impl Branch {
         context: &JobContext,
         session: &Session,
     ) -> Result<Self> {
-        let dynamic: Vec<_> = table.partition_columns[static_values.len()..].iter().map(Column::field).collect();
-        session.check_may_write(table)?;
-        let keeps_files = match mode {
-            Mode::Create { .. } => false,
-            Mode::Replace | Mode::Truncate => table.is_transactional(),
-            _ => true,
-        };
-        let joined = match keeps_files && table.is_partitioned() && dynamic.is_empty() {
-            true => context.catalog.partition(table, &static_values)?,
-            false => None,
-        };
-        // Rows that join a partition's files are written in its format, which may not be the table's any more.
-        let layout = match (joined, &mode) {
-            (Some(partition), Mode::Exchange(_)) => partition.storage,
-            (Some(partition), _) => Storage {
-                columns: table.storage.columns.clone(),
-                buckets: table.storage.buckets.clone(),
-                ..partition.storage
-            },
-            (None, _) => table.storage.clone(),
-        };
-        let is_dynamic = !dynamic.is_empty();
-        let commit = Box::new(TableCommit::begin(table.clone(), layout.clone(), mode, context)?);
-        let events = commit.directory.filter(|_| table.has_row_ids());
-        let spec = WriteSpec {
-            staging: commit.staging(),
-            table: Arc::new(table.clone()),
-            layout,
-            dynamic,
-            events,
-            is_local: false,
-        };
-        let sink = Sink::Table { commit, title: title(table, &static_values), static_values, is_dynamic };
+        let (spec, sink) = Sink::table(table, static_values, mode, context, session)?;
         Self::new(table.name.to_string(), plan, spec, sink, context, session)
     }
 
@@ -218,6 +191,48 @@ impl Branch {
 }
 
 impl Sink {
+    fn table(
+        table: &Table,
+        static_values: Vec<String>,
+        mode: Mode,
+        context: &JobContext,
+        session: &Session,
+    ) -> Result<(WriteSpec, Self)> {
+        let dynamic: Vec<_> = table.partition_columns[static_values.len()..].iter().map(Column::field).collect();
+        session.check_may_write(table)?;
+        let keeps_files = match mode {
+            Mode::Create { .. } => false,
+            Mode::Replace | Mode::Truncate => table.is_transactional(),
+            _ => true,
+        };
+        let joined = match keeps_files && table.is_partitioned() && dynamic.is_empty() {
+            true => context.catalog.partition(table, &static_values)?,
+            false => None,
+        };
+        // Rows that join a partition's files are written in its format, which may not be the table's any more.
+        let layout = match (joined, &mode) {
+            (Some(partition), Mode::Exchange(_)) => partition.storage,
+            (Some(partition), _) => Storage {
+                columns: table.storage.columns.clone(),
+                buckets: table.storage.buckets.clone(),
+                ..partition.storage
+            },
+            (None, _) => table.storage.clone(),
+        };
+        let is_dynamic = !dynamic.is_empty();
+        let commit = Box::new(TableCommit::begin(table.clone(), layout.clone(), mode, context)?);
+        let events = commit.directory.filter(|_| table.has_row_ids());
+        let spec = WriteSpec {
+            staging: commit.staging(),
+            table: Arc::new(table.clone()),
+            layout,
+            dynamic,
+            events,
+            is_local: false,
+        };
+        Ok((spec, Self::Table { commit, title: title(table, &static_values), static_values, is_dynamic }))
+    }
+
     fn commit(self, mut manifest: Vec<Written>, context: &JobContext, session: &Session) -> Result<()> {
         match self {
             Self::Table { commit, title, static_values, is_dynamic } => {

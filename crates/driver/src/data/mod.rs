@@ -45,7 +45,7 @@ pub(crate) fn adopt(session: &Session, table: &Table, folders: &[String]) -> Res
 }
 
 pub(crate) fn report_misfits(context: &JobContext, session: &Session) {
-    if let Some(misfit) = context.misfits.report() {
+    for misfit in context.misfits.report() {
         session.warn(misfit);
     }
 }

@@ -37,8 +37,8 @@ pub fn merge(
     let folder = staging.join("rows");
     if !table.has_row_ids() {
         let rewritten = if merger.may_rewrite() { Some(merger.plain_rows(contents, &folder)?) } else { None };
-        // A cell that was read as NULL must keep its text.
-        let rewritten = rewritten.filter(|_| merger.request.misfits.report().is_none());
+        // What was misread must keep its text.
+        let rewritten = rewritten.filter(|_| merger.request.misfits.report().is_empty());
         let rows = rewritten.map_or_else(|| merger.copies(contents, &staging.join("copies")), Ok)?;
         return Ok(Staged { rows, deletes: Vec::new() });
     }

@@ -167,7 +167,7 @@ async fn follow(cluster: Cluster, job: Job, order: Vec<usize>, context: JobConte
     let mut remarks = HashMap::<_, Vec<_>>::new();
     for (position, said, bytes) in results.remarks() {
         let mut said: Remarks = serde_json::from_slice(said).map_err(Error::execution)?;
-        said.misfit.take().into_iter().for_each(|misfit| context.misfits.add(misfit));
+        said.misfits.drain(..).for_each(|misfit| context.misfits.add(misfit));
         remarks.entry(order[position]).or_default().push((said, bytes));
     }
     Ok(Arc::new(Finished { results, order, remarks }))

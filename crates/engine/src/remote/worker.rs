@@ -33,7 +33,7 @@ const OF_THE_MACHINE: [&str; 2] = ["skep.memory.limit", "skep.spill.dir"];
 /// What a task tells the driver besides its rows.
 #[derive(Serialize, Deserialize)]
 pub struct Remarks {
-    pub misfit: Option<Misfit>,
+    pub misfits: Vec<Misfit>,
     /// Of its operators.
     pub counts: Vec<u64>,
 }
@@ -100,7 +100,7 @@ impl Executor {
                 let _ = context.file_systems.remove(&targets.files.spec.staging);
             }
             let counts = counters(&operators).flat_map(|it| it.all()).map(|count| count.load(Relaxed)).collect();
-            serde_json::to_vec(&Remarks { misfit: context.misfits.report(), counts }).ok().map(Into::into)
+            serde_json::to_vec(&Remarks { misfits: context.misfits.report(), counts }).ok().map(Into::into)
         });
         Ok(work)
     }

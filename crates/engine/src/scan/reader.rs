@@ -199,8 +199,7 @@ impl Reader {
 
     /// Most scans of a transactional table have no need to know which row is which.
     fn identity(&self, selected: &SelectedFile) -> Result<Option<RowIdentity>> {
-        use skep_formats::VirtualColumn::{RowId, RowIsDeleted};
-        let is_shown = self.request.virtual_columns.iter().any(|column| matches!(column, RowId | RowIsDeleted));
+        let is_shown = self.request.virtual_columns.iter().any(|column| column.needs_row_ids());
         let member = selected.file.member.as_ref().filter(|(contents, _)| is_shown || contents.has_deletes());
         let Some((contents, position)) = member else { return Ok(None) };
         let identity = contents.identity(*position, &selected.layout.format, &self.context.file_systems)?;
@@ -262,14 +261,7 @@ pub fn request_for(table: &HiveTable, columns: &[&ScanColumn]) -> ReadRequest {
                 let name = table.table.storage.columns[position].name.clone();
                 request.columns.push(Wanted { position, name, ty: column.ty.clone() });
             }
-            ScanRole::Virtual(column) => request.virtual_columns.push(match column {
-                VirtualColumn::FileName => skep_formats::VirtualColumn::FileName,
-                VirtualColumn::BlockOffset => skep_formats::VirtualColumn::BlockOffset,
-                VirtualColumn::RowOffset => skep_formats::VirtualColumn::RowOffset,
-                VirtualColumn::RawDataSize => skep_formats::VirtualColumn::RawDataSize,
-                VirtualColumn::RowId => skep_formats::VirtualColumn::RowId,
-                VirtualColumn::RowIsDeleted => skep_formats::VirtualColumn::RowIsDeleted,
-            }),
+            ScanRole::Virtual(column) => request.virtual_columns.push(column),
             ScanRole::Partition(_) => {}
         }
     }

@@ -143,14 +143,15 @@ pub enum Codec {
     Deflate,
     Snappy,
     Bzip2,
+    Xz,
     Zstandard,
 }
 
 impl Codec {
-    pub const ALL: [Self; 5] = [Self::Null, Self::Deflate, Self::Snappy, Self::Bzip2, Self::Zstandard];
+    pub const ALL: [Self; 6] = [Self::Null, Self::Deflate, Self::Snappy, Self::Bzip2, Self::Xz, Self::Zstandard];
 
     pub fn name(self) -> &'static str {
-        ["null", "deflate", "snappy", "bzip2", "zstandard"][self as usize]
+        ["null", "deflate", "snappy", "bzip2", "xz", "zstandard"][self as usize]
     }
 
     fn named(name: &str) -> Result<Self> {
@@ -185,6 +186,10 @@ impl Codec {
                 }
             }
             Self::Bzip2 => codec::Codec::Bzip2.decompress(&stored, &mut plain)?,
+            Self::Xz => {
+                let mut decoder = liblzma::bufread::XzDecoder::new(&stored[..]).take(LARGEST_BLOCK);
+                decoder.read_to_end(&mut plain).map_err(|_| damaged())?;
+            }
             Self::Zstandard => codec::Codec::Zstd.decompress(&stored, &mut plain)?,
         }
         Ok(plain.into())
@@ -204,6 +209,7 @@ impl Codec {
                 stored
             }
             Self::Bzip2 => codec::Codec::Bzip2.compress(plain)?,
+            Self::Xz => liblzma::encode_all(plain, 1)?,
             Self::Zstandard => codec::Codec::Zstd.compress(plain)?,
         })
     }

@@ -4,6 +4,7 @@ mod binary;
 mod container;
 mod decode;
 mod encode;
+mod maps;
 mod plan;
 mod read;
 mod schema;
@@ -49,7 +50,7 @@ fn property<'a>(properties: &'a Properties, key: &str) -> Option<&'a str> {
     properties.get(key).map(|value| value.trim()).filter(|value| !matches!(*value, "" | "none"))
 }
 
-pub fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn FileFormat>> {
+pub(crate) fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn FileFormat>> {
     if let Some(url) = schema_url(properties) {
         return Err(Error::execution(format_args!("the Avro schema at {url} has not been fetched")));
     }

@@ -10,6 +10,7 @@ use skep_types::{Field, HiveType};
 use super::binary::Input;
 use super::container::{Block, Blocks, Header};
 use super::decode::Decoder;
+use super::maps::in_hash_order;
 use super::plan::{Planner, Step};
 use super::schema::Schema;
 use super::time::Clock;
@@ -96,7 +97,7 @@ impl Chunks for AvroChunks {
     }
 
     fn column(&mut self, column: usize, rows: &Selection) -> Result<ArrayRef> {
-        rows.take(&self.columns[column])
+        in_hash_order(&rows.take(&self.columns[column])?, self.rows.child(column).ty())
     }
 
     fn place(&self, row: usize) -> (u64, u64) {

@@ -55,10 +55,6 @@ impl Builder {
         self.present.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// An array's elements (0), a map's keys (0) and values (1), a struct's field or a union's alternative.
     #[inline]
     pub fn child(&mut self, index: usize) -> &mut Self {

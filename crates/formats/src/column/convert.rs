@@ -1,6 +1,6 @@
 //! Schema evolution: from the type that a file holds to the type that its table has now.
 
-use arrow::array::{Array, ArrayRef, AsArray, Int8Array};
+use arrow::array::{Array, ArrayRef};
 use skep_base::{Error, Result};
 use skep_types::cast::{CastOptions, can_cast, cast};
 use skep_types::{HiveType, layout};
@@ -35,34 +35,13 @@ impl Conversion {
         } else if !from.is_complex() {
             return cast(array, from, to, &self.casts);
         }
-        let members = |stored: &[ArrayRef]| -> Result<Vec<ArrayRef>> {
-            let stored_types = from.children();
-            let member = |(index, to): (usize, &HiveType)| match stored.get(index) {
-                Some(member) => self.convert(member, stored_types[index], to),
-                None => Ok(to.null_array(array.len())),
-            };
-            to.children().into_iter().enumerate().map(member).collect()
+        let (stored, stored_types) = (layout::members(array, from), from.children());
+        let member = |(index, to): (usize, &HiveType)| match stored.get(index) {
+            Some(member) => self.convert(member, stored_types[index], to),
+            None => Ok(to.null_array(array.len())),
         };
-        let nulls = array.nulls().cloned();
-        Ok(match to {
-            HiveType::Array(_) => {
-                let lists = array.as_list::<i32>();
-                layout::list(lists.offsets().clone(), members(std::slice::from_ref(lists.values()))?.remove(0), nulls)
-            }
-            HiveType::Map(..) => {
-                let entries = members(array.as_map().entries().columns())?;
-                layout::map(array.as_map().offsets().clone(), entries[0].clone(), entries[1].clone(), nulls)
-            }
-            HiveType::Struct(fields) => {
-                layout::structure(fields, members(array.as_struct().columns())?, nulls, array.len())
-            }
-            _ => {
-                let (tags, stored) = layout::union_parts(array);
-                let alternatives = members(stored)?;
-                let known = |tag: Option<i8>| tag.filter(|&tag| (tag as usize) < alternatives.len());
-                layout::union(tags.iter().map(known).collect::<Int8Array>(), alternatives)
-            }
-        })
+        let members = to.children().into_iter().enumerate().map(member).collect::<Result<_>>()?;
+        Ok(layout::with_members(array, to, members))
     }
 }
 

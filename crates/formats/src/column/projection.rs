@@ -9,7 +9,7 @@ use skep_types::{Field, HiveType};
 
 use super::Conversion;
 use crate::serde::BadCells;
-use crate::{Misfit, Misfits, ReadRequest};
+use crate::{Misfits, ReadRequest};
 
 pub struct Projection {
     file_name: Arc<str>,
@@ -50,7 +50,7 @@ impl Projection {
         column: usize,
         rows: usize,
         decode: impl FnOnce(usize, &mut BadCells) -> Result<ArrayRef>,
-        offset: impl FnOnce(usize) -> u64,
+        offset: impl Fn(usize) -> u64,
     ) -> Result<ArrayRef> {
         let (slot, field, conversion) = match &self.columns[column] {
             Column::Missing(ty) => return Ok(ty.null_array(rows)),
@@ -58,16 +58,11 @@ impl Projection {
         };
         let mut bad = BadCells::default();
         let array = decode(slot, &mut bad)?;
-        if let Some((row, text)) = bad.first {
-            self.misfits.add(Misfit {
-                count: bad.count,
-                file: self.file_name.to_string(),
-                offset: offset(row),
-                column: field.name.clone(),
-                ty: field.ty.to_string(),
-                text,
-            });
-        }
+        bad.note(format_args!("in column {} ({})", field.name, field.ty)).report(
+            &self.misfits,
+            &self.file_name,
+            offset,
+        );
         conversion.apply(&array)
     }
 }

@@ -34,7 +34,7 @@ impl<'a> CellReader<'a> {
         tape.clear();
         let mut fits = true;
         let value = tape.parse(trimmed, 0..trimmed.len() as u32);
-        value.and_then(|value| reader.push(value, layout, column, &mut |_| fits = false)).is_ok() && fits
+        value.and_then(|value| reader.push(value, layout, column, &mut |_, _| fits = false)).is_ok() && fits
     }
 
     fn push_primitive(&self, text: &[u8], column: &mut Builder) -> bool {
@@ -46,9 +46,9 @@ impl<'a> CellReader<'a> {
                 text.len() <= 10
                     || parse::timestamp(text).is_some_and(|time| time % skep_types::calendar::NANOS_PER_DAY == 0)
             }
-            ty if ty.is_integer() => text.iter().skip_while(|&&byte| byte != b'.').skip(1).all(|&digit| digit == b'0'),
+
             _ => true,
         };
-        loses_nothing && self.csv.values.push(text, column)
+        loses_nothing && self.csv.values.push(text, column).is_ok()
     }
 }

@@ -4,8 +4,7 @@ use skep_base::{Error, Result};
 use skep_types::Field;
 
 use super::records::Fields;
-
-const USUAL_SEPARATORS: &[u8] = b",;\t|";
+use crate::serde::USUAL_SEPARATORS;
 
 /// For each column, the number of its field. A column that the header lacks is NULL, unless the header has a name
 /// that no column has: then one of the two is probably misspelt.
@@ -31,7 +30,11 @@ pub fn match_names(header: &Fields, columns: &[Field]) -> Result<Vec<Option<usiz
         Some((column, _)) if nothing_matches || !unclaimed.is_empty() => {
             let error =
                 format!("the header has no column {}; its other names are {}", column.name, unclaimed.join(", "));
-            let advice = if nothing_matches { " (for files without a header, set 'csv.header'='false')" } else { "" };
+            let advice = if nothing_matches {
+                " (if the header is further down, set 'skip.header.line.count' to its line; if there is none, set 'csv.header'='false')"
+            } else {
+                ""
+            };
             Err(Error::execution(error + advice))
         }
         _ => Ok(places),

@@ -20,6 +20,7 @@ use crate::codec::Codec;
 use crate::json::Dialect;
 use crate::scan::Chunks;
 use crate::serde::{Charset, TextValues};
+use crate::text::line_count;
 use crate::{FileFormat, InputFile, Properties, ReadRequest, Sink, Writer};
 
 pub fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn FileFormat>> {
@@ -42,13 +43,16 @@ pub fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn Fi
         Some(flag) => flag.map_err(|_| Error::semantic("csv.header must be true or false"))?,
         None => true,
     };
-    if properties.get("skip.header.line.count").is_some_and(|lines| lines.trim() != u8::from(has_header).to_string()) {
-        return Err(Error::semantic("a CSV table has one header line, or none with 'csv.header'='false'"));
+    // As in a text table, the count includes the header.
+    let title_lines = line_count(properties, "skip.header.line.count")?.checked_sub(has_header.into());
+    if title_lines.is_none() && properties.contains_key("skip.header.line.count") {
+        return Err(Error::semantic("a CSV table has a header line, unless it has 'csv.header'='false'"));
     }
     Ok(Arc::new(Csv {
         separator,
         quote,
         has_header,
+        title_lines: title_lines.unwrap_or(0),
         null: properties.get("serialization.null.format").cloned().unwrap_or_default().into_bytes(),
         charset: Charset::of(properties)?,
         values: TextValues::new(properties, settings)?,
@@ -66,6 +70,8 @@ struct Csv {
     separator: u8,
     quote: u8,
     has_header: bool,
+    /// The lines above the header.
+    title_lines: usize,
     /// Without quotes, this text is NULL, and so is none at all.
     null: Vec<u8>,
     charset: Option<Charset>,

@@ -9,8 +9,9 @@ use skep_types::{Field, HiveType, Zone};
 
 use crate::Properties;
 use crate::column::{Cell, View};
+use crate::misfits::{Findings, Flaw};
 use crate::scan::Selection;
-use crate::serde::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe};
+use crate::serde::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe, is_blank};
 
 pub fn serde(properties: &Properties, settings: &Settings) -> Result<Arc<dyn RowSerDe>> {
     let character = |key: &str, default| properties.get(key).and_then(|value| value.chars().next()).unwrap_or(default);
@@ -45,7 +46,8 @@ struct OpenCsv {
 
 impl OpenCsv {
     /// Appends the text of up to `limit` fields, and where each ends. A field whose quote isn't closed is left out.
-    fn split(&self, line: &[u8], limit: usize, text: &mut Vec<u8>, ends: &mut Vec<usize>) {
+    fn split(&self, line: &[u8], limit: usize, text: &mut Vec<u8>, ends: &mut Vec<usize>) -> Option<Flaw> {
+        let mut flaw = None;
         let (mut rest, mut start) = (line, text.len());
         let (mut in_quotes, mut in_field) = (false, false);
         while !rest.is_empty() && ends.len() < limit {
@@ -54,6 +56,7 @@ impl OpenCsv {
             if let Some(after) = rest.strip_prefix(&self.escape[..]) {
                 let escaped = [&self.quote, &self.escape].into_iter().find(|mark| escapable && after.starts_with(mark));
                 text.extend(escaped.into_iter().flatten());
+                flaw = flaw.or(escaped.is_none().then_some(Flaw::LostEscape));
                 rest = &after[escaped.map_or(0, Vec::len)..];
             } else if let Some(after) = rest.strip_prefix(&self.quote[..]) {
                 let (before, doubled) = (&line[..line.len() - rest.len()], escapable && after.starts_with(&self.quote));
@@ -79,6 +82,7 @@ impl OpenCsv {
         if !line.is_empty() && !in_quotes && ends.len() < limit {
             ends.push(text.len());
         }
+        in_quotes.then_some(Flaw::OpenQuote).or(flaw)
     }
 
     /// Unlike Hive, it also escapes the backslashes that a reader would drop.
@@ -104,8 +108,16 @@ impl OpenCsv {
 }
 
 impl RowSerDe for OpenCsv {
-    fn decoder(&self, _stored: &[Field], wanted: &[usize]) -> Result<Box<dyn RowDecoder>> {
-        Ok(Box::new(Decoder { serde: self.clone(), wanted: wanted.to_vec(), text: Vec::new(), cells: Vec::new() }))
+    fn decoder(&self, stored: &[Field], wanted: &[usize]) -> Result<Box<dyn RowDecoder>> {
+        let (text, cells, found) = Default::default();
+        let (width, wanted) = (stored.len(), wanted.to_vec());
+        Ok(Box::new(Decoder { serde: self.clone(), width, wanted, text, cells, found, saw_whole_row: false }))
+    }
+
+    fn fields(&self, line: &[u8]) -> Option<Vec<Vec<u8>>> {
+        let (mut text, mut ends) = (Vec::new(), vec![0]);
+        self.split(line, usize::MAX, &mut text, &mut ends);
+        Some(ends.windows(2).map(|ends| text[ends[0]..ends[1]].to_vec()).collect())
     }
 
     fn encoder(&self, columns: &[Field]) -> Result<Box<dyn RowEncoder>> {
@@ -119,28 +131,53 @@ impl RowSerDe for OpenCsv {
 
 struct Decoder {
     serde: OpenCsv,
+    /// The number of columns.
+    width: usize,
     wanted: Vec<usize>,
     text: Vec<u8>,
     /// For each row and wanted column, where it lies in `text`.
     cells: Vec<Option<(usize, usize)>>,
+    found: Findings,
+    /// A file whose rows are all short is one from before columns were added.
+    saw_whole_row: bool,
 }
 
 impl RowDecoder for Decoder {
     fn load(&mut self, records: &Records) -> Result<()> {
         self.text.clear();
         self.cells.clear();
-        let Some(last) = self.wanted.iter().max() else { return Ok(()) };
-        let mut ends = Vec::new();
-        for line in records.iter() {
+        let count = self.wanted.iter().max().map_or(0, |last| last + 1);
+        // One more field shows whether a row has too many.
+        let limit = count + usize::from(count == self.width);
+        let (mut ends, mut short) = (Vec::new(), Vec::new());
+        for (row, line) in records.iter().enumerate() {
             let start = self.text.len();
             ends.clear();
-            self.serde.split(line, last + 1, &mut self.text, &mut ends);
+            match self.serde.split(line, limit, &mut self.text, &mut ends) {
+                _ if self.width > 1 && is_blank(line, self.serde.separator[0]) => {
+                    self.found.add(Flaw::Blank, row, line)
+                }
+                Some(flaw) => self.found.add(flaw, row, line),
+                None if ends.len() < count => short.push(row),
+                None if matches!(ends[count.saturating_sub(1)..], [last, more] if last < more) => {
+                    self.found.add(Flaw::ManyFields, row, line)
+                }
+                None => {}
+            }
+            self.saw_whole_row |= ends.len() >= count;
             let span = |&field: &usize| {
                 ends.get(field).map(|&end| (field.checked_sub(1).map_or(start, |before| ends[before]), end))
             };
             self.cells.extend(self.wanted.iter().map(span));
         }
+        for row in short.into_iter().filter(|_| self.saw_whole_row && self.width > 1) {
+            self.found.add(Flaw::FewFields, row, records.row(row));
+        }
         Ok(())
+    }
+
+    fn flaws(&mut self, _records: &Records) -> Findings {
+        std::mem::take(&mut self.found)
     }
 
     fn column(&mut self, column: usize, _: &Records, rows: &Selection, _: &mut BadCells) -> Result<ArrayRef> {

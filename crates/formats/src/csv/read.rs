@@ -1,5 +1,7 @@
 //! A CSV file as chunks of rows.
 
+use std::sync::Arc;
+
 use arrow::array::ArrayRef;
 use skep_base::{Error, Result};
 use skep_types::{Field, HiveType};
@@ -9,8 +11,10 @@ use super::cells::CellReader;
 use super::header::{match_names, other_separator, wrong_separator};
 use super::records::{Fields, Place, RecordReader};
 use crate::column::{Builder, Conversion};
+use crate::misfits::{Findings, Flaw};
 use crate::scan::{Chunks, Selection};
-use crate::{InputFile, ReadRequest, Wanted, codec};
+use crate::serde::is_blank;
+use crate::{InputFile, Misfits, ReadRequest, Wanted, codec};
 
 /// A chunk ends early once it holds this many bytes.
 const CHUNK_BYTES: usize = 8 << 20;
@@ -24,6 +28,8 @@ pub struct CsvChunks {
     batch_rows: usize,
     fields: Fields,
     places: Vec<Place>,
+    file_name: Arc<str>,
+    misfits: Arc<Misfits>,
 }
 
 enum Origin {
@@ -34,9 +40,16 @@ enum Origin {
 impl CsvChunks {
     pub fn open(csv: Csv, file: &InputFile, request: &ReadRequest) -> Result<Self> {
         let mut reader = RecordReader::new(codec::content(file)?, csv.charset, csv.separator, csv.quote)?;
+        for _ in 0..csv.title_lines {
+            if !reader.next_line()? {
+                break;
+            }
+        }
         let header = if csv.has_header { read_header(&mut reader, csv.separator)? } else { None };
         let (width, numbers) = match header {
             Some((header, line)) => {
+                reader.padded =
+                    header.len() > 1 && (1..header.len()).all(|field| matches!(header.get(field), ([b' ', ..], false)));
                 let explain = |error| other_separator(reader.line(), line, csv.separator).unwrap_or(error);
                 (header.len(), match_names(&header, &request.stored).map_err(explain)?)
             }
@@ -58,6 +71,8 @@ impl CsvChunks {
             batch_rows: request.batch_rows,
             fields: Fields::default(),
             places: Vec::new(),
+            file_name: file.name.clone(),
+            misfits: request.misfits.clone(),
         })
     }
 }
@@ -81,12 +96,24 @@ impl Chunks for CsvChunks {
     fn advance(&mut self) -> Result<Option<usize>> {
         self.fields.clear();
         self.places.clear();
+        let mut blank = Findings::default();
         while self.places.len() < self.batch_rows.max(1) && self.fields.bytes() < CHUNK_BYTES {
             let before = self.fields.len();
             let Some(place) = self.reader.read(&mut self.fields)? else { break };
             match self.fields.len() - before {
-                found if found == self.width => self.places.push(place),
-                1 if self.fields.get(before) == (b"", false) => self.fields.pop(),
+                found if found == self.width => {
+                    // A row of NULLs is written so, but more often it is what a spreadsheet leaves of an empty row.
+                    if found > 1
+                        && self.fields.get(before).0.is_empty()
+                        && is_blank(self.reader.line(), self.csv.separator)
+                    {
+                        blank.add(Flaw::Blank, self.places.len(), self.reader.line());
+                    }
+                    self.places.push(place);
+                }
+                1 if matches!(self.fields.get(before), (text, false) if text.trim_ascii().is_empty()) => {
+                    self.fields.pop()
+                }
                 found => {
                     let (line, width) = (place.line, self.width);
                     let separator =
@@ -97,6 +124,7 @@ impl Chunks for CsvChunks {
                 }
             }
         }
+        blank.report(&self.misfits, &self.file_name, |row| self.places[row].offset);
         Ok((!self.places.is_empty()).then_some(self.places.len()))
     }
 

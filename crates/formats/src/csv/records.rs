@@ -57,6 +57,8 @@ pub struct RecordReader {
     charset: Option<Charset>,
     separator: u8,
     quote: u8,
+    /// Whether a space after a separator is part of it.
+    pub padded: bool,
     /// The current line, with its terminator.
     line: Vec<u8>,
     /// That of the next line.
@@ -78,7 +80,15 @@ impl RecordReader {
             _ => Box::new(rest),
         };
         let (input, charset) = (BufReader::with_capacity(256 << 10, input), charset.filter(|_| mark.is_none()));
-        Ok(Self { input, charset, separator, quote, line: Vec::new(), place: Place { line: 1, offset: 0 } })
+        Ok(Self {
+            input,
+            charset,
+            separator,
+            quote,
+            padded: false,
+            line: Vec::new(),
+            place: Place { line: 1, offset: 0 },
+        })
     }
 
     /// The last line of the latest record.
@@ -106,7 +116,9 @@ impl RecordReader {
             fields.ends.push((fields.text.len(), quoted));
             match self.line.get(at) {
                 None | Some(b'\n' | b'\r') => return Ok(Some(start)),
-                Some(&byte) if byte == self.separator => at += 1,
+                Some(&byte) if byte == self.separator => {
+                    at += 1 + usize::from(self.padded && self.line.get(at + 1) == Some(&b' '))
+                }
                 Some(&byte) => {
                     let (line, found, separator) = (self.place.line - 1, char::from(byte), char::from(self.separator));
                     return Err(Error::execution(format_args!(
@@ -140,7 +152,7 @@ impl RecordReader {
     }
 
     /// A line ends in LF, CR or both.
-    fn next_line(&mut self) -> Result<bool> {
+    pub fn next_line(&mut self) -> Result<bool> {
         self.line.clear();
         loop {
             let buffer = self.input.fill_buf()?;

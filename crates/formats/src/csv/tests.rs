@@ -77,3 +77,13 @@ fn open_csv_reads_as_its_library_does() {
     let expected = ["a\tb,\"c\"", "backslash\tpadded", "short\tNULL", "x\tNULL"];
     assert_eq!(rows(&format("textfile", &[OPEN_CSV]), "string,string", text).unwrap(), expected);
 }
+
+#[test]
+fn titles_are_skipped_and_a_header_tells_whether_separators_have_a_space() {
+    let titled = format("csv", &[("skip.header.line.count", "3")]);
+    let text = "Sales \"2024\n\nc0, c1\n1, \"a, b\"\n  \n2,  c";
+    assert_eq!(rows(&titled, "int,string", text).unwrap(), ["1\ta, b", "2\t c"]);
+    assert_eq!(rows(&format("csv", &[]), "int,string", "c0,c1\n1, a").unwrap(), ["1\t a"]);
+    let columns = columns("int,string");
+    assert_comes_back(&titled, &columns, random_batch(&mut Rng::with_seed(3), &columns, 5));
+}

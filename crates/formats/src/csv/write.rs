@@ -20,6 +20,7 @@ pub struct CsvWriter {
 impl CsvWriter {
     pub fn new(csv: Csv, sink: Sink, columns: &[Field]) -> Result<Self> {
         let mut writer = Self { out: codec::output(sink, csv.codec)?, csv, columns: columns.to_vec() };
+        writer.put(&b"\n".repeat(writer.csv.title_lines))?;
         if writer.csv.has_header {
             let mut line = Vec::new();
             for column in columns {

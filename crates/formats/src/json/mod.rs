@@ -1,5 +1,6 @@
 //! The JSON SerDes: Hive's own, which HCatalog's name stands for too, and OpenX's more forgiving one.
 
+mod document;
 mod read;
 mod tape;
 #[cfg(test)]
@@ -7,25 +8,21 @@ mod tests;
 mod write;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
 use skep_base::{Error, Result, Settings};
 use skep_types::{Field, HiveType};
 
+pub(crate) use self::document::find_objects;
 pub(crate) use self::read::{Layout, Reader};
 pub(crate) use self::tape::Tape;
 use self::tape::{Kind, Value};
 pub(crate) use self::write::write_value;
+use crate::Properties;
 use crate::column::{Builder, View};
+use crate::misfits::{Findings, Flaw};
 use crate::scan::Selection;
 use crate::serde::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe, TextValues};
-use crate::{Properties, classes};
-
-/// `class` is `classes::JSON_SERDE` or `classes::OPENX_JSON_SERDE`.
-pub fn serde(class: &str, properties: &Properties, settings: &Settings) -> Result<Arc<dyn RowSerDe>> {
-    Ok(Arc::new(Dialect::new(class == classes::OPENX_JSON_SERDE, properties, settings)?))
-}
 
 #[derive(Clone)]
 pub(crate) struct Dialect {
@@ -41,6 +38,8 @@ pub(crate) struct Dialect {
     /// Whether a dot in a key matches an underscore in a name.
     dots_in_keys: bool,
     write_nulls: bool,
+    /// Whether a STRING gets a number with a fraction or an exponent as Java prints it, not as the file has it.
+    respell_numbers: bool,
     /// The key of each field whose name is not its key.
     mappings: HashMap<String, String>,
 }
@@ -71,6 +70,7 @@ impl Dialect {
             lower_case_keys: openx && flag("case.insensitive", true),
             dots_in_keys: openx && flag("dots.in.keys", false),
             write_nulls: !openx || flag("explicit.null", false),
+            respell_numbers: !openx && settings.hive_version() >= 4,
             mappings: properties.iter().filter(|_| openx).filter_map(mapping).collect(),
         })
     }
@@ -89,11 +89,22 @@ impl RowSerDe for Dialect {
             wanted: wanted.to_vec(),
             tape: Tape::new(self.openx),
             cells: Vec::new(),
+            flaws: Findings::default(),
         }))
     }
 
     fn encoder(&self, columns: &[Field]) -> Result<Box<dyn RowEncoder>> {
         Ok(Box::new(JsonEncoder { dialect: self.clone(), columns: columns.to_vec() }))
+    }
+
+    fn document_test(&self) -> Option<fn(&[u8]) -> bool> {
+        match (self.ignore_malformed, self.openx) {
+            // Only a line break tells where a malformed row ends.
+            (true, _) => None,
+            // An array on one line is a row there.
+            (_, true) => Some(document::first_line_is_open),
+            _ => Some(|head| document::is_array(head) || document::first_line_is_open(head)),
+        }
     }
 }
 
@@ -106,19 +117,26 @@ struct JsonDecoder {
     tape: Tape,
     /// For each row and wanted column, where its value is on the tape.
     cells: Vec<Option<u32>>,
+    flaws: Findings,
 }
 
 impl JsonDecoder {
-    fn load_row(&mut self, records: &Records, row: usize, found: &mut [Option<u32>]) -> Result<()> {
+    fn load_row(&mut self, records: &Records, row: usize, found: &mut [Option<u32>]) -> Result<Option<Flaw>> {
         found.fill(None);
         if records.row(row).trim_ascii().is_empty() {
-            return Ok(());
+            return Ok(Some(Flaw::Blank));
         }
         let root = self.tape.parse(&records.data, records.spans[row].clone())?;
-        match root.kind() {
-            Kind::Null => Ok(()),
-            _ => self.reader.find_fields(root, &self.layout, found),
+        if root.kind() == Kind::Null {
+            return Ok(None);
         }
+        self.reader.find_fields(root, &self.layout, found)?;
+        let rest = &records.data[root.end()..records.spans[row].end as usize];
+        Ok(if !matches!(rest.trim_ascii(), b"" | b",") {
+            Some(Flaw::AfterJson)
+        } else {
+            (found.iter().all(Option::is_none) && root.children().next().is_some()).then_some(Flaw::UnknownKeys)
+        })
     }
 }
 
@@ -129,13 +147,21 @@ impl RowDecoder for JsonDecoder {
         let mut found = vec![None; self.stored.len()];
         for row in 0..records.len() {
             match self.load_row(records, row, &mut found) {
-                Ok(()) => {}
-                Err(_) if self.reader.dialect.ignore_malformed => found.fill(None),
+                Ok(None) => {}
+                Ok(Some(flaw)) => self.flaws.add(flaw, row, records.row(row)),
+                Err(_) if self.reader.dialect.ignore_malformed => {
+                    found.fill(None);
+                    self.flaws.add(Flaw::NoJson, row, records.row(row));
+                }
                 Err(error) => return Err(in_row(error, records.row(row))),
             }
             self.cells.extend(self.wanted.iter().map(|&position| found[position]));
         }
         Ok(())
+    }
+
+    fn flaws(&mut self, _records: &Records) -> Findings {
+        std::mem::take(&mut self.flaws)
     }
 
     fn column(&mut self, column: usize, records: &Records, rows: &Selection, bad: &mut BadCells) -> Result<ArrayRef> {
@@ -148,7 +174,7 @@ impl RowDecoder for JsonDecoder {
                 continue;
             };
             let value = Value::new(&self.tape, &records.data, place);
-            let pushed = self.reader.push(value, layout, &mut builder, &mut |text| bad.add(row, text));
+            let pushed = self.reader.push(value, layout, &mut builder, &mut |flaw, text| bad.add(flaw, row, text));
             pushed.map_err(|error| in_row(error.context(format_args!("column {}", field.name)), records.row(row)))?;
         }
         Ok(builder.finish())

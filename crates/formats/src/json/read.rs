@@ -3,11 +3,12 @@
 use skep_base::{Error, Result};
 use skep_types::calendar::checked_timestamp;
 use skep_types::parse::Dates;
-use skep_types::{HiveType, parse};
+use skep_types::{HiveType, parse, print};
 
 use super::Dialect;
 use super::tape::{Kind, Value};
 use crate::column::Builder;
+use crate::misfits::Flaw;
 
 /// A type with the keys of its structs' fields at hand.
 pub struct Layout {
@@ -53,8 +54,8 @@ pub struct Reader {
     spare: Vec<Vec<Option<u32>>>,
 }
 
-/// Is told of each value that doesn't fit its type and becomes NULL.
-type OnMisfit<'a> = dyn FnMut(&[u8]) + 'a;
+/// Is told of each value that doesn't fit its type.
+type OnMisfit<'a> = dyn FnMut(Flaw, &[u8]) + 'a;
 
 impl Reader {
     pub fn new(dialect: Dialect) -> Self {
@@ -154,6 +155,13 @@ impl Reader {
 
     fn push_primitive(&mut self, value: Value, ty: &HiveType, column: &mut Builder, misfit: &mut OnMisfit) {
         let (kind, text) = (value.kind(), value.text(&mut self.scratch));
+        if kind == Kind::Number
+            && ty.is_string()
+            && self.dialect.respell_numbers
+            && let Some(text) = respelled(text)
+        {
+            return column.push_bytes(&text);
+        }
         let converted = match ty {
             HiveType::Boolean if kind == Kind::Number => parse::double(text).map(|number| i128::from(number != 0.0)),
             HiveType::Timestamp if self.dialect.openx => {
@@ -168,8 +176,7 @@ impl Reader {
         };
         match converted {
             Some(number) => column.push_int(number),
-            None if self.dialect.values.push(text, column) => {}
-            None => misfit(text),
+            None => self.dialect.values.push(text, column).unwrap_or_else(|flaw| misfit(flaw, text)),
         }
     }
 
@@ -183,6 +190,17 @@ impl Reader {
         };
         Error::execution(format_args!("the JSON has {found} in the place of {wanted}"))
     }
+}
+
+/// Hive 4 reads `10.50` by way of a double, and gets `10.5`. A number that would lose digits is left as it is.
+fn respelled(number: &[u8]) -> Option<Vec<u8>> {
+    let is_double = number.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
+    let digits = number.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let value =
+        parse::double(number).filter(|value| is_double && value.is_finite() && digits <= f64::DIGITS as usize)?;
+    let mut text = Vec::new();
+    print::double(value, &mut text);
+    Some(text)
 }
 
 fn has_shape(kind: Kind, ty: &HiveType) -> bool {

@@ -192,6 +192,11 @@ impl<'a> Value<'a> {
         self.token().kind
     }
 
+    /// Where it ends in the text.
+    pub fn end(self) -> usize {
+        self.token().end as usize
+    }
+
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Self> {
         let (mut place, end) = (self.place + 1, self.token().next);

@@ -50,3 +50,30 @@ fn openx_forgives_and_maps() {
         ["2017-07-14 02:40:00.123\t[5]\t{\"k\":1}", "2020-01-01 10:00:00\tNULL\tNULL", "NULL\tNULL\tNULL"]
     );
 }
+
+#[test]
+fn objects_may_span_lines_or_stand_in_an_array() {
+    let format = format("jsonfile", &[]);
+    let request = ReadRequest { batch_rows: 7, ..ReadRequest::all(columns("int,string")) };
+    let expected: Vec<_> = (0..400).map(|row| format!("{row}\t}}\"[")).collect();
+    for (start, gap, between, end) in
+        [("", "\n", "\n", ""), ("\u{feff}[\r\n", "\r\n ", ",", "\r\n]\r\n"), ("[", "", ", ", "]")]
+    {
+        let objects: Vec<_> =
+            (0..400).map(|row| format!(r#"{{{gap}"c0":{row},{gap}"x":{{}},"c1":"}}\"["{gap}}}"#)).collect();
+        let file = file(&format, [start, &objects.join(between), end].concat());
+        for split_bytes in [1000, u64::MAX] {
+            assert_eq!(read(&format, &file, &request, split_bytes).unwrap(), expected);
+        }
+    }
+    assert!(rows("int", &[], "[{\"c0\":1},\n{\"c0\":2").unwrap_err().to_string().contains("malformed JSON"));
+    assert!(rows("int", &[], "[1,2]").unwrap_err().to_string().contains("in the place of an object"));
+}
+
+#[test]
+fn hive_4_respells_a_number_in_a_string() {
+    let text = r#"{"c0":10.50,"c1":1e2,"c2":100,"c3":0.12345678901234567890}"#;
+    let row = |options| rows("string,string,string,string", options, text).unwrap();
+    assert_eq!(row(&[]), ["10.5\t100.0\t100\t0.12345678901234567890"]);
+    assert_eq!(row(&[("skep.hive.version", "2")]), ["10.50\t1e2\t100\t0.12345678901234567890"]);
+}

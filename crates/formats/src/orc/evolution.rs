@@ -1,6 +1,6 @@
 //! Which of a file's columns stands for a table's, and how its values change on the way.
 
-use arrow::array::{Array, ArrayRef, AsArray};
+use arrow::array::{Array, ArrayRef};
 use skep_base::{Error, Result};
 use skep_orc::Column;
 use skep_types::cast::CastOptions;
@@ -8,6 +8,7 @@ use skep_types::{Field, HiveType, coerce, layout};
 
 use super::convert::{can_convert, convert};
 use super::events::is_event_schema;
+use crate::column::same_name;
 use crate::{ReadRequest, Wanted};
 
 pub struct Match {
@@ -47,7 +48,7 @@ pub fn match_columns(row: &Column, request: &ReadRequest, positional_levels: usi
 }
 
 fn find_field<'a>(parent: &'a Column, position: Option<usize>, name: &str) -> Option<&'a Column> {
-    let by_name = || parent.fields().iter().position(|field| field.name.to_lowercase() == name.to_lowercase());
+    let by_name = || parent.fields().iter().position(|field| same_name(&field.name, name));
     parent.children().get(position.or_else(by_name)?)
 }
 
@@ -103,34 +104,15 @@ impl Evolution {
             Self::Primitive { from, to } => return convert(&array, from, to, casts),
             Self::Nested { to, children } => (to, children),
         };
-        let evolve = |stored: &[ArrayRef]| -> Result<Vec<ArrayRef>> {
-            let mut stored = stored.iter().cloned();
-            let child = |(evolution, ty): (&Option<Self>, &HiveType)| match evolution
-                .as_ref()
-                .and_then(|own| Some((own, stored.next()?)))
-            {
-                Some((evolution, stored)) => evolution.apply(stored, casts),
-                None => Ok(ty.null_array(array.len())),
-            };
-            children.iter().zip(to.children()).map(child).collect()
+        let mut stored = layout::members(&array, to).iter().cloned();
+        let member = |(evolution, ty): (&Option<Self>, &HiveType)| match evolution
+            .as_ref()
+            .and_then(|own| Some((own, stored.next()?)))
+        {
+            Some((evolution, stored)) => evolution.apply(stored, casts),
+            None => Ok(ty.null_array(array.len())),
         };
-        let nulls = array.nulls().cloned();
-        Ok(match to {
-            HiveType::Array(_) => {
-                let list = array.as_list::<i32>();
-                layout::list(list.offsets().clone(), evolve(std::slice::from_ref(list.values()))?.remove(0), nulls)
-            }
-            HiveType::Map(..) => {
-                let mut entries = evolve(array.as_map().entries().columns())?;
-                layout::map(array.as_map().offsets().clone(), entries.remove(0), entries.remove(0), nulls)
-            }
-            HiveType::Struct(fields) => {
-                layout::structure(fields, evolve(array.as_struct().columns())?, nulls, array.len())
-            }
-            _ => {
-                let (tags, alternatives) = layout::union_parts(&array);
-                layout::union(tags.clone(), evolve(alternatives)?)
-            }
-        })
+        let members = children.iter().zip(to.children()).map(member).collect::<Result<_>>()?;
+        Ok(layout::with_members(&array, to, members))
     }
 }

@@ -26,7 +26,7 @@ use self::pruner::{Comparable, PredicatePruner};
 use crate::scan::{Chunks, Dictionary, Selection, no_row_ids};
 use crate::{FileFormat, FileStatistics, InputFile, Properties, ReadRequest, Sink, VirtualColumn, Writer};
 
-pub fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn FileFormat>> {
+pub(crate) fn format(properties: &Properties, settings: &Settings) -> Result<Arc<dyn FileFormat>> {
     Ok(Arc::new(Orc { options: Options::new(properties, settings), casts: CastOptions::from_settings(settings)? }))
 }
 

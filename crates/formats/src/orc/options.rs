@@ -66,7 +66,12 @@ impl Options {
             bloom_columns: self.names("orc.bloom.filter.columns"),
             bloom_false_positives: self.number("orc.bloom.filter.fpp")?,
             proleptic: self.flag("orc.proleptic.gregorian")?,
-            version_0_11: self.either("orc.write.format", "0.11", "0.12")?,
+            version_0_11: self.parsed("orc.write.format", "0.11 or 0.12", |version| match version {
+                "0.11" => Some(true),
+                // The draft of version 2 holds the same values in encodings that few can read.
+                "0.12" | "UNSTABLE-PRE-2.0" => Some(false),
+                _ => None,
+            })?,
         })
     }
 

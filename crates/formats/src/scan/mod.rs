@@ -184,8 +184,7 @@ impl Scan {
     pub(crate) fn new(file_name: Arc<str>, chunks: Box<dyn Chunks>, request: ReadRequest) -> Self {
         let ReadRequest { columns, virtual_columns, filters, output, .. } = request;
         let data = columns.iter().map(|column| Field::new(&column.name, column.ty.arrow(), true));
-        let virtuals =
-            virtual_columns.iter().map(|column| Field::new(format!("{column:?}"), column.ty().arrow(), true));
+        let virtuals = virtual_columns.iter().map(|column| Field::new(column.name(), column.ty().arrow(), true));
         let fields: Vec<_> = data.chain(virtuals).map(Arc::new).collect();
         let schema = |columns: &[usize]| {
             Arc::new(Schema::new(columns.iter().map(|&column| fields[column].clone()).collect::<Vec<_>>()))

@@ -4,7 +4,8 @@ pub(crate) mod binary;
 mod cells;
 mod charset;
 pub(crate) mod delimited;
-mod regex;
+mod opening;
+pub(crate) mod regex;
 mod rows;
 mod values;
 
@@ -20,6 +21,7 @@ pub(crate) use charset::Charset;
 pub(crate) use rows::{BatchEncoder, RecordSink, RecordSource, RowFormat};
 pub use values::TextValues;
 
+use crate::misfits::Findings;
 use crate::scan::Selection;
 
 pub trait RowSerDe: Send + Sync {
@@ -32,11 +34,26 @@ pub trait RowSerDe: Send + Sync {
     fn delivered(&self, stored: &[Field]) -> Vec<Field> {
         stored.to_vec()
     }
+
+    /// All fields of a line, if the SerDe finds them by a separator.
+    fn fields(&self, _line: &[u8]) -> Option<Vec<Vec<u8>>> {
+        None
+    }
+
+    /// Tells from the start of a text file whether it holds JSON objects that aren't one to a line.
+    fn document_test(&self) -> Option<fn(&[u8]) -> bool> {
+        None
+    }
 }
 
 pub trait RowDecoder: Send {
     /// Moves to new records. A decoder that can't take columns one by one does all of its work here.
     fn load(&mut self, records: &Records) -> Result<()>;
+
+    /// What is amiss with the rows that were just loaded.
+    fn flaws(&mut self, _records: &Records) -> Findings {
+        Findings::default()
+    }
 
     /// The selected rows of the column at `wanted[column]`, in its delivered type.
     fn column(&mut self, column: usize, records: &Records, rows: &Selection, bad: &mut BadCells) -> Result<ArrayRef>;
@@ -75,22 +92,8 @@ impl Records {
     }
 }
 
-/// The cells of one column of one chunk that became NULL because they didn't fit.
-#[derive(Clone, Debug, Default)]
-pub struct BadCells {
-    pub count: u64,
-    /// The first one's row in the chunk, and its text.
-    pub first: Option<(usize, String)>,
-}
-
-impl BadCells {
-    #[cold]
-    pub fn add(&mut self, row: usize, text: &[u8]) {
-        const SHOWN_BYTES: usize = 80;
-        self.count += 1;
-        self.first.get_or_insert_with(|| (row, String::from_utf8_lossy(&text[..text.len().min(SHOWN_BYTES)]).into()));
-    }
-}
+/// The flaws of the cells of one column.
+pub type BadCells = Findings;
 
 /// Serialized rows on their way to a file.
 #[derive(Clone, Debug, Default)]
@@ -123,3 +126,12 @@ impl EncodedRows {
         self.ends.clear();
     }
 }
+
+/// Whether a line has no value in it. Spreadsheets save an empty row as its separators.
+#[inline]
+pub fn is_blank(line: &[u8], separator: u8) -> bool {
+    line.iter().all(|&byte| byte == b' ' || byte == separator && USUAL_SEPARATORS.contains(&byte))
+}
+
+/// Those that people and spreadsheets use.
+pub const USUAL_SEPARATORS: &[u8] = b",;\t|";

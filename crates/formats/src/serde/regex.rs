@@ -10,6 +10,7 @@ use skep_types::{Field, java_regex};
 use super::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe, TextValues};
 use crate::Properties;
 use crate::column::{Builder, View};
+use crate::misfits::{Findings, Flaw};
 use crate::scan::Selection;
 
 #[derive(Clone)]
@@ -53,7 +54,11 @@ impl RowSerDe for RegexSerDe {
             array: stored[position].ty.empty_array(),
             bad: BadCells::default(),
         };
-        Ok(Box::new(Decoder { serde: self.clone(), columns: wanted.iter().map(column).collect() }))
+        Ok(Box::new(Decoder {
+            serde: self.clone(),
+            columns: wanted.iter().map(column).collect(),
+            found: Findings::default(),
+        }))
     }
 
     fn encoder(&self, columns: &[Field]) -> Result<Box<dyn RowEncoder>> {
@@ -69,6 +74,7 @@ impl RowSerDe for RegexSerDe {
 struct Decoder {
     serde: RegexSerDe,
     columns: Vec<Column>,
+    found: Findings,
 }
 
 struct Column {
@@ -88,20 +94,25 @@ impl RowDecoder for Decoder {
         for (row, line) in records.iter().enumerate() {
             let text = String::from_utf8_lossy(line);
             let groups = self.serde.regex.captures(&*text).map_err(Error::execution)?;
+            if groups.is_none() {
+                self.found.add(Flaw::Unmatched, row, line);
+            }
             for Column { group, builder, bad, .. } in &mut self.columns {
-                match groups.as_ref().map(|groups| groups.get(*group).map(|cell| cell.as_str().as_bytes())) {
-                    Some(Some(cell)) if self.serde.values.push(cell, builder) || cell.is_empty() => {}
-                    Some(Some(cell)) => bad.add(row, cell),
-                    Some(None) => builder.push_null(),
-                    None => {
-                        builder.push_null();
-                        bad.add(row, line);
-                    }
+                match groups.as_ref().and_then(|groups| groups.get(*group)).map(|cell| cell.as_str().as_bytes()) {
+                    None => builder.push_null(),
+                    Some(cell) => match self.serde.values.push(cell, builder) {
+                        Err(flaw) if !cell.is_empty() => bad.add(flaw, row, cell),
+                        _ => {}
+                    },
                 }
             }
         }
         self.columns.iter_mut().for_each(|column| column.array = column.builder.finish());
         Ok(())
+    }
+
+    fn flaws(&mut self, _records: &Records) -> Findings {
+        std::mem::take(&mut self.found)
     }
 
     fn column(&mut self, column: usize, _records: &Records, rows: &Selection, bad: &mut BadCells) -> Result<ArrayRef> {

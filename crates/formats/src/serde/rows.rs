@@ -7,14 +7,11 @@ use skep_base::{Result, Settings};
 use skep_types::Field;
 use skep_types::cast::CastOptions;
 
-use super::binary::LazyBinary;
 use super::charset::Charset;
-use super::delimited::Delimited;
-use super::regex::RegexSerDe;
-use super::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe};
+use super::{BadCells, EncodedRows, Records, RowDecoder, RowEncoder, RowSerDe, opening};
 use crate::column::Projection;
 use crate::scan::{Chunks, Selection};
-use crate::{Properties, ReadRequest, Writer, classes};
+use crate::{Misfits, Properties, ReadRequest, Writer, classes};
 
 /// A container that is being read.
 pub trait RecordSource: Send {
@@ -23,6 +20,11 @@ pub trait RecordSource: Send {
 
     /// See [`Chunks::place`].
     fn place(&self, records: &Records, row: usize) -> (u64, u64);
+
+    /// If the first records are those at the top of a text file: the last line that was skipped, or an empty one.
+    fn header(&self) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// A container that is being written.
@@ -50,20 +52,16 @@ pub struct RowFormat {
 }
 
 impl RowFormat {
-    /// `None` if the class, one of [`classes::known_serde`], doesn't keep rows.
-    pub fn resolve(class: &str, properties: &Properties, settings: &Settings) -> Result<Option<Self>> {
-        let serde: Arc<dyn RowSerDe> = match class {
-            classes::LAZY_SIMPLE_SERDE => Arc::new(Delimited::new(properties, settings)?),
-            classes::MULTI_DELIMIT_SERDE => Arc::new(Delimited::with_long_separator(properties, settings)?),
-            classes::LAZY_BINARY_SERDE => Arc::new(LazyBinary::new(settings)?),
-            classes::REGEX_SERDE | classes::CONTRIB_REGEX_SERDE => Arc::new(RegexSerDe::new(properties, settings)?),
-            classes::JSON_SERDE | classes::OPENX_JSON_SERDE => crate::json::serde(class, properties, settings)?,
-            classes::OPEN_CSV_SERDE => crate::csv::open_csv_serde(properties, settings)?,
-            _ => return Ok(None),
-        };
+    pub fn resolve(class: &str, properties: &Properties, settings: &Settings) -> Result<Self> {
+        let serde = classes::row_serde(class, properties, settings)?;
         let binary = class == classes::LAZY_BINARY_SERDE;
         let charset = if binary { None } else { Charset::of(properties)? };
-        Ok(Some(Self { serde, binary, charset, casts: CastOptions::from_settings(settings)? }))
+        Ok(Self { serde, binary, charset, casts: CastOptions::from_settings(settings)? })
+    }
+
+    /// See [`RowSerDe::document_test`].
+    pub fn document_test(&self) -> Option<fn(&[u8]) -> bool> {
+        self.serde.document_test()
     }
 
     pub fn chunks(
@@ -78,6 +76,11 @@ impl RowFormat {
             source,
             projection,
             charset: self.charset,
+            serde: self.serde.clone(),
+            stored: request.stored.clone(),
+            is_at_start: true,
+            file_name: name.clone(),
+            misfits: request.misfits.clone(),
             records: Records::default(),
             transcoded: None,
         }))
@@ -101,6 +104,11 @@ struct RowChunks {
     records: Records,
     /// The records in UTF-8, if the file isn't.
     transcoded: Option<Records>,
+    serde: Arc<dyn RowSerDe>,
+    stored: Arc<[Field]>,
+    is_at_start: bool,
+    file_name: Arc<str>,
+    misfits: Arc<Misfits>,
 }
 
 impl Chunks for RowChunks {
@@ -109,7 +117,15 @@ impl Chunks for RowChunks {
             return Ok(None);
         }
         self.transcoded = self.charset.map(|charset| charset.decode(&self.records));
-        self.decoder.load(self.transcoded.as_ref().unwrap_or(&self.records))?;
+        let records = self.transcoded.as_ref().unwrap_or(&self.records);
+        let offset = |row| self.source.place(&self.records, row).0;
+        if std::mem::take(&mut self.is_at_start)
+            && let Some(header) = self.source.header()
+        {
+            opening::flaws(&*self.serde, &self.stored, header, records).report(&self.misfits, &self.file_name, offset);
+        }
+        self.decoder.load(records)?;
+        self.decoder.flaws(records).report(&self.misfits, &self.file_name, offset);
         Ok(Some(self.records.len()))
     }
 

@@ -9,6 +9,7 @@ use skep_types::{HiveType, Zone, print};
 
 use crate::Properties;
 use crate::column::{Builder, Cell};
+use crate::misfits::Flaw;
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
@@ -80,8 +81,8 @@ impl TextValues {
         own.or_else(|| parse::timestamp_local_tz(text, &self.zone).filter(|_| text.get(10) != Some(&b'T')))
     }
 
-    /// Appends the value that `text` spells. If it spells none of the column's type, appends NULL and says `false`.
-    pub fn push(&self, text: &[u8], column: &mut Builder) -> bool {
+    /// Appends the value that `text` spells. If it spells none of the column's type, appends NULL.
+    pub fn push(&self, text: &[u8], column: &mut Builder) -> Result<(), Flaw> {
         use HiveType::*;
         let rows = column.len();
         let number = match *column.ty() {
@@ -102,11 +103,11 @@ impl TextValues {
             }
         };
         number.into_iter().for_each(|number| column.push_int(number));
-        let fits = column.len() > rows;
-        if !fits {
+        if column.len() == rows {
             column.push_null();
+            return Err(Flaw::Cell);
         }
-        fits
+        if column.ty().is_integer() && has_fraction(text) { Err(Flaw::Fraction) } else { Ok(()) }
     }
 
     fn push_other(&self, text: &[u8], column: &mut Builder) {
@@ -140,6 +141,11 @@ impl TextValues {
             (Cell::Null | Cell::Array(..) | Cell::Map(..) | Cell::Struct(_) | Cell::Union(..), _) => {}
         }
     }
+}
+
+/// Whether a number is more than the integer that Hive reads it as.
+pub fn has_fraction(number: &[u8]) -> bool {
+    number.iter().skip_while(|&&byte| byte != b'.').any(|digit| matches!(digit, b'1'..=b'9'))
 }
 
 fn pattern(text: &str) -> Result<TimestampFormat> {

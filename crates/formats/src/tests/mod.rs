@@ -1,5 +1,6 @@
 //! Tests that cross formats, and the helpers that all tests of this crate share.
 
+mod misfits;
 mod parquet;
 mod reading;
 mod round_trip;

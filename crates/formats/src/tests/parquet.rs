@@ -8,7 +8,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::{WriterProperties, WriterVersion};
-use skep_types::{Field, layout};
+use skep_types::{Field, HiveType, layout};
 
 use super::{columns, file, format, lines, random_batch, read, types, write};
 use crate::ReadRequest;
@@ -56,6 +56,16 @@ fn the_crate_reads_what_we_write() {
     let arrays = theirs.columns().iter().zip(&columns).map(ours).collect();
     let theirs = RecordBatch::try_new(layout::schema(&columns), arrays).unwrap();
     assert_eq!(lines(&theirs, &types(&columns)), lines(&batch, &types(&columns)));
+}
+
+#[test]
+fn a_column_without_a_type_is_null_as_any() {
+    let nulls = RecordBatch::try_from_iter([("c0", HiveType::Void.null_array(1))]).unwrap();
+    let format = format("parquet", &[]);
+    let file = file(&format, written_by_the_crate(&nulls, WriterProperties::default()));
+    for ty in ["string", "binary", "array<int>"] {
+        assert_eq!(read(&format, &file, &ReadRequest::all(columns(ty)), u64::MAX).unwrap(), ["NULL"]);
+    }
 }
 
 #[test]

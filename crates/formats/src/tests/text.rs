@@ -70,15 +70,3 @@ fn a_regex_must_match_the_whole_line() {
     let options = [("serde", classes::REGEX_SERDE), ("input.regex", r"(\d+)(?: (\w+))?")];
     assert_eq!(rows("int,string", &options, "1 a\n2\n3 a b\n"), ["1\ta", "2\tNULL", "NULL\tNULL"]);
 }
-
-#[test]
-fn cells_that_dont_fit_are_counted() {
-    let format = format("textfile", &[("field.delim", ",")]);
-    let request = ReadRequest::all(columns("tinyint,date"));
-    read(&format, &file(&format, "1,2020-01-01\n,\\N\n2,soon\n300,NULL\n"), &request, 5).unwrap();
-    assert_eq!(
-        request.misfits.report().unwrap().to_string(),
-        "2 cells did not fit their type and were read as NULL; \
-         the first is \"soon\" in column c1 (date), in the row at byte 17 of file:/t/000000_0"
-    );
-}

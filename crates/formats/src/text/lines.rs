@@ -15,18 +15,27 @@ use crate::serde::{RecordSource, Records};
 const WINDOW_BYTES: usize = 512 << 10;
 const SMALLEST_WINDOW: usize = 4 << 10;
 const LONGEST_LINE: usize = 1 << 30;
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub enum Input {
     File(InputFile),
     Stream(Box<dyn Read + Send>),
 }
 
+/// What ends a line.
+#[derive(Clone)]
+pub enum Ending {
+    /// LF, CRLF or CR.
+    LineBreak,
+    Terminator(Vec<u8>),
+    /// The brace that closes a JSON object, however many line breaks come first.
+    JsonObject,
+}
+
 /// The lines that start inside a range of bytes.
 pub struct Lines {
     input: Input,
-    /// What ends a line. Without one, LF, CRLF and CR all do.
-    terminator: Option<Vec<u8>>,
+    pub ending: Ending,
     /// The bytes from `position` on that have been read.
     window: Bytes,
     position: u64,
@@ -37,13 +46,16 @@ pub struct Lines {
     footer_lines: usize,
     /// Where the last records' data starts in the input.
     records_offset: u64,
+    /// See [`RecordSource::header`].
+    header: Option<Vec<u8>>,
 }
 
 impl Lines {
-    pub fn new(input: Input, terminator: Option<Vec<u8>>, batch_rows: usize) -> Self {
+    pub fn new(input: Input, ending: Ending, batch_rows: usize) -> Self {
         Self {
             input,
-            terminator,
+            ending,
+            header: Some(Vec::new()),
             window: Bytes::new(),
             position: 0,
             end: u64::MAX,
@@ -56,9 +68,17 @@ impl Lines {
 
     /// Leaves out the first and the last lines of the input. A footer is only found if the range runs to the end.
     pub fn trim(&mut self, header_lines: usize, footer_lines: usize) -> Result<()> {
-        self.skip(header_lines)?;
+        self.header = Some(self.skip(header_lines)?);
         self.footer_lines = footer_lines;
         Ok(())
+    }
+
+    /// The next few thousand bytes. How many doesn't depend on `lines`, the number that is worth fetching with them.
+    pub fn peek(&mut self, lines: usize) -> Result<&[u8]> {
+        if self.window.len() < SMALLEST_WINDOW && !self.exhausted {
+            self.widen(lines)?;
+        }
+        Ok(&self.window[..self.window.len().min(SMALLEST_WINDOW)])
     }
 
     /// Keeps to the lines that start in `range`. Only a file can move ahead.
@@ -68,16 +88,19 @@ impl Lines {
             // The byte before the range belongs to an earlier line, and may be the one that ends it.
             (self.position, self.window, self.exhausted) = (range.start - 1, Bytes::new(), false);
             self.skip(1)?;
+            self.header = None;
         }
         Ok(())
     }
 
-    fn skip(&mut self, mut lines: usize) -> Result<()> {
-        let mut records = Records::default();
+    /// Gives the last line that it skipped.
+    fn skip(&mut self, mut lines: usize) -> Result<Vec<u8>> {
+        let (mut records, mut last) = (Records::default(), Vec::new());
         while lines > 0 && self.read(lines, &mut records)? {
             lines -= records.len();
+            last = records.row(records.len() - 1).to_vec();
         }
-        Ok(())
+        Ok(last)
     }
 
     fn read(&mut self, most: usize, records: &mut Records) -> Result<bool> {
@@ -96,7 +119,7 @@ impl Lines {
             let length = spans.get(lines).map_or(scanned, |next| next.start as usize);
             spans.truncate(lines);
             if self.position == 0 && self.window[..spans[0].end as usize].starts_with(BYTE_ORDER_MARK) {
-                spans[0].start = BYTE_ORDER_MARK.len() as u32;
+                spans[0].start = spans[0].start.max(BYTE_ORDER_MARK.len() as u32);
             }
             records.data = self.window.split_to(length).into();
             self.records_offset = self.position;
@@ -109,12 +132,13 @@ impl Lines {
     /// Finds up to `most` whole lines, and gives the number of bytes that they take.
     fn split_window(&self, most: usize, spans: &mut Vec<Range<u32>>) -> usize {
         let mut data = &self.window[..];
-        let scanned = match &self.terminator {
-            Some(terminator) => memmem::find_iter(data, terminator).take(most).fold(0, |start, end| {
+        let scanned = match &self.ending {
+            Ending::JsonObject => crate::json::find_objects(data, most, spans),
+            Ending::Terminator(terminator) => memmem::find_iter(data, terminator).take(most).fold(0, |start, end| {
                 spans.push(start as u32..end as u32);
                 end + terminator.len()
             }),
-            None => {
+            Ending::LineBreak => {
                 if !self.exhausted {
                     // An LF may yet follow.
                     data = data.strip_suffix(b"\r").unwrap_or(data);
@@ -158,6 +182,10 @@ impl RecordSource for Lines {
     fn place(&self, records: &Records, row: usize) -> (u64, u64) {
         let start = if row == 0 { 0 } else { records.spans[row].start };
         (self.records_offset + u64::from(start), 0)
+    }
+
+    fn header(&self) -> Option<&[u8]> {
+        self.header.as_deref()
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::Write;
 use skep_base::{Error, Result, Settings};
 use skep_types::Field;
 
-pub use lines::{Input, Lines};
+pub use lines::{BYTE_ORDER_MARK, Ending, Input, Lines};
 
 use crate::codec::{self, Codec, Compressor};
 use crate::scan::Chunks;
@@ -28,13 +28,6 @@ pub struct TextFile {
 
 impl TextFile {
     pub fn new(rows: RowFormat, properties: &Properties, settings: &Settings) -> Result<Self> {
-        let line_count = |key: &str| match properties.get(key) {
-            None => Ok(0),
-            Some(count) => match count.trim().parse::<i32>() {
-                Ok(count) => Ok(count.max(0) as usize),
-                Err(_) => Err(Error::semantic(format_args!("{key} must be a number of lines, not '{count}'"))),
-            },
-        };
         const TERMINATOR: &str = "textinputformat.record.delimiter";
         let terminator = properties.get(TERMINATOR).map_or(settings.text(TERMINATOR), String::as_str);
         let line_break = [separator(properties.get("line.delim"), b'\n')];
@@ -49,11 +42,20 @@ impl TextFile {
             rows,
             terminator: Some(terminator.as_bytes().to_vec()).filter(|bytes| !bytes.is_empty()),
             written_terminator: if terminator.is_empty() { &line_break } else { terminator.as_bytes() }.to_vec(),
-            header_lines: line_count("skip.header.line.count")?,
-            footer_lines: line_count("skip.footer.line.count")?,
+            header_lines: line_count(properties, "skip.header.line.count")?,
+            footer_lines: line_count(properties, "skip.footer.line.count")?,
             output_codec,
             extension,
         })
+    }
+}
+
+/// The number of lines in a header or a footer.
+pub fn line_count(properties: &Properties, key: &str) -> Result<usize> {
+    let Some(count) = properties.get(key) else { return Ok(0) };
+    match count.trim().parse::<i32>() {
+        Ok(count) => Ok(count.max(0) as usize),
+        Err(_) => Err(Error::semantic(format_args!("{key} must be a number of lines, not '{count}'"))),
     }
 }
 
@@ -70,12 +72,22 @@ impl FileFormat for TextFile {
     }
 
     fn open(&self, file: &InputFile, request: &ReadRequest) -> Result<Box<dyn Chunks>> {
-        let (input, range) = match Codec::of_file(&file.name) {
+        let (input, mut range) = match Codec::of_file(&file.name) {
             Some(codec) => (Input::Stream(codec.reader(file.stream(0))?), 0..u64::MAX),
             None => (Input::File(file.clone()), request.range.clone()),
         };
-        let mut lines = Lines::new(input, self.terminator.clone(), request.batch_rows);
+        let ending = self.terminator.clone().map_or(Ending::LineBreak, Ending::Terminator);
+        let mut lines = Lines::new(input, ending, request.batch_rows);
         lines.trim(self.header_lines, self.footer_lines)?;
+        let is_first = range.start == 0;
+        if let Some(is_document) =
+            self.rows.document_test().filter(|_| self.terminator.is_none() && self.footer_lines == 0)
+            && is_document(lines.peek(if is_first { request.batch_rows } else { 0 })?)
+        {
+            // Only a reading from the start can tell where its rows are.
+            lines.ending = Ending::JsonObject;
+            range = 0..if is_first { u64::MAX } else { 0 };
+        }
         lines.restrict(range)?;
         self.rows.chunks(Box::new(lines), &file.name, request)
     }

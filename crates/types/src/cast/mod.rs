@@ -1,6 +1,5 @@
 //! Converts columns between types. A value that doesn't convert becomes NULL.
 
-mod nested;
 mod number;
 mod text;
 mod time;
@@ -12,7 +11,7 @@ use skep_base::{Error, Result, Settings};
 
 use crate::HiveType::{self, *};
 use crate::parse::Dates;
-use crate::{Zone, coerce};
+use crate::{Zone, coerce, layout};
 
 /// The settings that casts depend on.
 #[derive(Clone, Debug)]
@@ -86,7 +85,11 @@ pub fn cast(array: &ArrayRef, from: &HiveType, to: &HiveType, options: &CastOpti
     }
     Ok(match (from, to) {
         _ if from.is_void() || array.null_count() == array.len() => to.null_array(array.len()),
-        _ if from.is_complex() => nested::cast(array, from, to, options)?,
+        _ if from.is_complex() => {
+            let members = layout::members(array, from).iter().zip(from.children()).zip(to.children());
+            let members = members.map(|((member, from), to)| cast(member, from, to, options));
+            layout::with_members(array, to, members.collect::<Result<_>>()?)
+        }
         _ if to.is_string() || *to == Binary => text::to_text(array, from, to, options),
         _ if from.is_string() => text::from_text(array.as_binary_view(), to, options),
         _ if from.is_temporal() || to.is_temporal() => time::cast(array, from, to, options),

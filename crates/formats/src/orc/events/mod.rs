@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Int32Array, Int64Array};
 use arrow::datatypes::{Int32Type, Int64Type};
-use skep_types::{Field, HiveType, layout};
+use skep_types::{HiveType, VirtualColumn, layout};
 
 pub(super) use read::{Identities, is_event_schema, row_of};
 pub use read::{holds_events, read_deletes};
@@ -59,16 +59,7 @@ pub struct RowIds {
 }
 
 impl RowIds {
-    pub fn ty() -> HiveType {
-        HiveType::structure(Self::fields())
-    }
-
-    fn fields() -> [Field; 3] {
-        [("writeid", HiveType::BigInt), ("bucketid", HiveType::Int), ("rowid", HiveType::BigInt)]
-            .map(|(name, ty)| Field::new(name, ty))
-    }
-
-    /// From an array of [`Self::ty`].
+    /// From an array of `ROW__ID`.
     pub fn of(ids: &ArrayRef) -> Self {
         Self::of_columns(ids.as_struct().columns())
     }
@@ -102,7 +93,7 @@ impl RowIds {
     }
 
     fn into_array(self) -> ArrayRef {
-        layout::structure(&Self::fields(), self.columns().into(), None, self.len())
+        layout::structure(&VirtualColumn::row_id_fields(), self.columns().into(), None, self.len())
     }
 }
 

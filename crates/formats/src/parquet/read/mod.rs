@@ -88,6 +88,7 @@ impl Reader {
         let by_position = format.settings.flag("parquet.column.index.access");
         let bind = |wanted: &Wanted| {
             let place = if by_position { places.get(wanted.position) } else { schema::named(&places, &wanted.name) };
+            let place = place.filter(|place| !place.is_untyped());
             binder.bind(place, &wanted.ty).map_err(|error| error.context(format_args!("column {}", wanted.name)))
         };
         let nodes = request.columns.iter().map(bind).collect::<Result<_>>()?;

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use parquet::basic::{ConvertedType, Repetition};
+use parquet::basic::{ConvertedType, LogicalType, Repetition};
 use parquet::schema::types::{Type, TypePtr};
 use skep_base::{Error, Result};
 use skep_types::cast::CastOptions;
 use skep_types::{Field, HiveType};
 
 use super::values::{ValueDecoder, natural_type};
+use crate::column::same_name;
 use crate::parquet::time::TimeRules;
 
 /// How to make values of a type from a file's primitive columns.
@@ -59,6 +60,11 @@ impl<'a> Place<'a> {
 
     pub fn name(&self) -> &'a str {
         self.field.name()
+    }
+
+    /// Whether the writer knew no type for it, as Arrow and pandas know none for a column of only NULLs.
+    pub fn is_untyped(&self) -> bool {
+        matches!(self.field.get_basic_info().logical_type_ref(), Some(LogicalType::Unknown))
     }
 
     pub fn children(&self) -> Vec<Self> {
@@ -189,7 +195,8 @@ impl Binder<'_> {
 
 /// Names match in any case, though an exact match comes first.
 pub fn named<'a, 'b>(places: &'a [Place<'b>], name: &str) -> Option<&'a Place<'b>> {
-    let in_any_case =
-        |place: &&Place| place.name().chars().flat_map(char::to_lowercase).eq(name.to_lowercase().chars());
-    places.iter().find(|place| place.name() == name).or_else(|| places.iter().find(in_any_case))
+    places
+        .iter()
+        .find(|place| place.name() == name)
+        .or_else(|| places.iter().find(|place| same_name(place.name(), name)))
 }

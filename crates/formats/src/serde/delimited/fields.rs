@@ -58,6 +58,22 @@ impl Fields {
         }
     }
 
+    /// Whether a row has all the fields that are looked for.
+    #[inline]
+    pub fn reach(&self, row: usize) -> bool {
+        self.count == 0 || self.starts[self.last(row) - 1] < self.starts[self.last(row)]
+    }
+
+    /// What follows those fields in a row.
+    #[inline]
+    pub fn rest<'a>(&self, records: &'a Records, row: usize) -> &'a [u8] {
+        records.data.get(self.starts[self.last(row)] as usize..records.spans[row].end as usize).unwrap_or_default()
+    }
+
+    fn last(&self, row: usize) -> usize {
+        row * (self.count + 1) + self.count
+    }
+
     /// Replaces `spans` with the selected cells of one column.
     pub fn column(&self, position: usize, rows: &Selection, spans: &mut Vec<Span>) {
         let (stride, gap) = (self.count + 1, self.separator.needle().len() as u32);

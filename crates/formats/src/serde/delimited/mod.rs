@@ -9,13 +9,15 @@ mod write;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
+use bstr::ByteSlice;
 use skep_base::{Error, Result, Settings};
 use skep_types::{Field, HiveType};
 
 use self::fields::Fields;
-use super::{BadCells, CellSerDe, Cells, Records, RowDecoder, RowEncoder, RowSerDe, Span, TextValues};
+use super::{BadCells, CellSerDe, Cells, Records, RowDecoder, RowEncoder, RowSerDe, Span, TextValues, is_blank};
 use crate::Properties;
 use crate::column::View;
+use crate::misfits::{Findings, Flaw};
 use crate::scan::Selection;
 
 #[derive(Clone)]
@@ -73,6 +75,11 @@ impl Delimited {
         })
     }
 
+    /// DelimitedJSONSerDe: complex values are written as JSON.
+    pub fn with_json(properties: &Properties, settings: &Settings) -> Result<Self> {
+        Ok(Self { json: true, ..Self::new(properties, settings)? })
+    }
+
     /// MultiDelimitSerDe: all of `field.delim` separates the fields.
     pub fn with_long_separator(properties: &Properties, settings: &Settings) -> Result<Self> {
         let separator = properties.get("field.delim").filter(|separator| !separator.is_empty());
@@ -118,6 +125,9 @@ impl RowSerDe for Delimited {
             fields: Fields::new(count, self.field_separator.clone(), self.escape, last_takes_rest),
             columns: wanted.iter().map(|&position| (position, stored[position].ty.clone())).collect(),
             spans: Vec::new(),
+            is_wide: stored.len() > 1,
+            reads_last: count == stored.len() && count > 0,
+            saw_whole_row: false,
             serde: self.clone(),
         }))
     }
@@ -128,6 +138,10 @@ impl RowSerDe for Delimited {
         }
         Ok(Box::new(write::Encoder { serde: self.clone(), columns: columns.to_vec() }))
     }
+
+    fn fields(&self, line: &[u8]) -> Option<Vec<Vec<u8>>> {
+        Some(line.split_str(&self.field_separator).map(<[u8]>::to_vec).collect())
+    }
 }
 
 struct Decoder {
@@ -135,12 +149,32 @@ struct Decoder {
     fields: Fields,
     columns: Vec<(usize, HiveType)>,
     spans: Vec<Span>,
+    /// With one column, a blank line is a value.
+    is_wide: bool,
+    reads_last: bool,
+    /// A file whose rows are all short is one from before columns were added.
+    saw_whole_row: bool,
 }
 
 impl RowDecoder for Decoder {
     fn load(&mut self, records: &Records) -> Result<()> {
         self.fields.find(records);
         Ok(())
+    }
+
+    fn flaws(&mut self, records: &Records) -> Findings {
+        let (mut found, separator) = (Findings::default(), &self.serde.field_separator);
+        self.saw_whole_row = self.saw_whole_row || (0..records.len()).any(|row| self.fields.reach(row));
+        for (row, line) in records.iter().enumerate() {
+            if self.is_wide && is_blank(line, separator[0]) {
+                found.add(Flaw::Blank, row, line);
+            } else if self.saw_whole_row && !self.fields.reach(row) {
+                found.add(Flaw::FewFields, row, line);
+            } else if self.reads_last && self.fields.rest(records, row).iter().any(|byte| !separator.contains(byte)) {
+                found.add(Flaw::ManyFields, row, line);
+            }
+        }
+        found
     }
 
     fn column(&mut self, column: usize, records: &Records, rows: &Selection, bad: &mut BadCells) -> Result<ArrayRef> {

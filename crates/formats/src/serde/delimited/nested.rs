@@ -1,12 +1,12 @@
 //! Reads a cell of any type, a value at a time: complex types, escaped text, and the rarer primitives.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use skep_types::HiveType;
 
 use super::Delimited;
 use super::fields::position;
 use crate::column::Builder;
+use crate::misfits::Flaw;
 
 pub struct Nested<'a> {
     serde: &'a Delimited,
@@ -21,7 +21,13 @@ impl<'a> Nested<'a> {
     }
 
     /// Appends one value, whose parts the separator of `level` divides. `misfit` hears of text that fits no value.
-    pub fn push(&mut self, cell: Option<&'a [u8]>, level: usize, column: &mut Builder, misfit: &mut dyn FnMut(&[u8])) {
+    pub fn push(
+        &mut self,
+        cell: Option<&'a [u8]>,
+        level: usize,
+        column: &mut Builder,
+        misfit: &mut dyn FnMut(Flaw, &[u8]),
+    ) {
         let serde = self.serde;
         let Some(cell) = cell.filter(|cell| *cell != serde.null) else { return column.push_null() };
         let cut = move |text: &'a [u8], level: usize| match position(text, serde.separators[level], serde.escape) {
@@ -62,7 +68,7 @@ impl<'a> Nested<'a> {
                 let Some(tag) =
                     skep_types::parse::integer::<u8>(tag).filter(|&tag| usize::from(tag) < alternatives.len())
                 else {
-                    misfit(cell);
+                    misfit(Flaw::Cell, cell);
                     return column.push_null();
                 };
                 self.push(value, level + 1, column.child(tag.into()), misfit);
@@ -74,8 +80,10 @@ impl<'a> Nested<'a> {
                     Some(escape) if is_text => unescape(cell, escape, &mut self.unescaped),
                     _ => cell,
                 };
-                if !serde.values.push(text, column) && !column.ty().is_void() {
-                    misfit(cell);
+                if let Err(flaw) = serde.values.push(text, column)
+                    && !column.ty().is_void()
+                {
+                    misfit(flaw, cell);
                 }
             }
         }

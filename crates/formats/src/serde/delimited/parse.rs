@@ -13,11 +13,13 @@ use super::Delimited;
 use super::digits::{self, Dates, Decimals};
 use super::nested::Nested;
 use crate::column::{Builder, string_view, strings};
+use crate::misfits::Flaw;
+use crate::serde::values::has_fraction;
 use crate::serde::{BadCells, Cells};
 
 impl Delimited {
     pub(super) fn parse(&self, ty: &HiveType, cells: &Cells, bad: &mut BadCells) -> ArrayRef {
-        let column = Column { ty, cells, null: &self.null, bad };
+        let mut column = Column { ty, cells, null: &self.null, bad };
         let has_escapes = || {
             let has = |escape| cells.iter().flatten().any(|cell| cell.contains(&escape) && cell != self.null);
             self.escape.is_some_and(has)
@@ -49,7 +51,9 @@ impl Delimited {
             _ => {
                 let (mut builder, mut nested) = (Builder::new(ty), Nested::new(self));
                 for (index, cell) in cells.iter().enumerate() {
-                    nested.push(cell, 1, &mut builder, &mut |text| misfit(column.bad, cells.rows.row(index), text));
+                    nested.push(cell, 1, &mut builder, &mut |flaw, text| {
+                        misfit(column.bad, flaw, cells.rows.row(index), text)
+                    });
                 }
                 builder.finish()
             }
@@ -59,9 +63,9 @@ impl Delimited {
 
 /// An empty cell and the word NULL are meant as no value, so they aren't worth a warning.
 #[cold]
-fn misfit(bad: &mut BadCells, row: usize, text: &[u8]) {
+fn misfit(bad: &mut BadCells, flaw: Flaw, row: usize, text: &[u8]) {
     if !text.is_empty() && !text.eq_ignore_ascii_case(b"null") {
-        bad.add(row, text);
+        bad.add(flaw, row, text);
     }
 }
 
@@ -73,17 +77,25 @@ struct Column<'a> {
 }
 
 impl Column<'_> {
-    fn integers<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(self) -> ArrayRef {
-        let data = self.cells.data.as_slice();
-        self.primitives::<T>(|cell, end| match digits::natural(data, end, cell.len()) {
+    fn integers<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(&mut self) -> ArrayRef {
+        let (data, any_fraction) = (self.cells.data.as_slice(), std::cell::Cell::new(false));
+        let integers = self.primitives::<T>(|cell, end| match digits::natural(data, end, cell.len()) {
             Some(number) => (number as i64).try_into().ok(),
-            None => parse::integer(cell),
-        })
+            None => parse::integer(cell).inspect(|_| any_fraction.update(|any| any || has_fraction(cell))),
+        });
+        if any_fraction.get() {
+            for (index, cell) in self.cells.iter().enumerate().filter(|(index, _)| integers.is_valid(*index)) {
+                if let Some(cell) = cell.filter(|cell| has_fraction(cell)) {
+                    self.bad.add(Flaw::Fraction, self.cells.rows.row(index), cell);
+                }
+            }
+        }
+        integers
     }
 
     /// `parse` gets a cell and where it ends in the buffer.
     #[inline(never)]
-    fn primitives<T: ArrowPrimitiveType>(self, parse: impl Fn(&[u8], usize) -> Option<T::Native>) -> ArrayRef {
+    fn primitives<T: ArrowPrimitiveType>(&mut self, parse: impl Fn(&[u8], usize) -> Option<T::Native>) -> ArrayRef {
         let Cells { data, spans, rows } = *self.cells;
         let (data, mut nulls) = (data.as_slice(), Nulls::new(spans.len()));
         // A marker that is also a value, such as -1, has to be looked for first. Others can wait for a failure.
@@ -96,7 +108,7 @@ impl Column<'_> {
                 None => {
                     nulls.set(index);
                     if let Some(cell) = cell.filter(|cell| *cell != self.null) {
-                        misfit(self.bad, rows.row(index), cell);
+                        misfit(self.bad, Flaw::Cell, rows.row(index), cell);
                     }
                 }
             }
