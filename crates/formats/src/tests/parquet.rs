@@ -69,6 +69,17 @@ fn a_column_without_a_type_is_null_as_any() {
 }
 
 #[test]
+fn a_list_of_pairs_reads_as_a_map_whose_last_entries_count() {
+    let (text, parquet) = (format("textfile", &[]), format("parquet", &[]));
+    let stored = columns("array<struct<k:string,v:int>>");
+    let pairs = file(&text, "a\x031\x02b\x032\x02a\x033\nb\x034");
+    let batch = text.open(&pairs, ReadRequest::all(&stored[..])).unwrap().next().unwrap().unwrap();
+    let file = file(&parquet, write(&parquet, &stored, &[batch]));
+    let maps = read(&parquet, &file, &ReadRequest::all(columns("map<string,int>")), u64::MAX).unwrap();
+    assert_eq!(maps, [r#"{"b":2,"a":3}"#, r#"{"b":4}"#]);
+}
+
+#[test]
 fn columns_and_fields_match_by_name() {
     let (text, parquet) = (format("textfile", &[]), format("parquet", &[]));
     let stored = columns("int,array<struct<a:int,b:string>>,struct<a:int>");

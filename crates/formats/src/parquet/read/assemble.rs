@@ -5,13 +5,16 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, BooleanArray};
 use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow::compute::nullif;
+use arrow::error::ArrowError;
+use arrow::row::{RowConverter, SortField};
+use foldhash::HashSet;
 use skep_base::{Error, Result};
 use skep_types::{HiveType, layout};
 
 use super::leaf::{Levels, spread};
 use super::schema::{Depth, Node, Shape};
 use super::values::ValueDecoder;
-use crate::{Value, corrupt};
+use crate::corrupt;
 
 /// Gives the values and levels of a primitive column, from its number, its decoder and its highest definition level.
 pub type ReadLeaf<'a> = dyn FnMut(usize, &Arc<ValueDecoder>, u32) -> Result<(ArrayRef, Levels)> + 'a;
@@ -58,7 +61,7 @@ pub fn assemble(node: &Node, within: Depth, read: &mut ReadLeaf) -> Result<(Arra
         HiveType::Map(..) => {
             let (offsets, mut keys) = (offsets(&levels, within, depth), arrays.remove(0));
             if matches!(node.shape, Shape::Repeated { is_map: false, .. }) {
-                keys = nullif(&keys, &overridden(&keys, &offsets)).map_err(Error::execution)?;
+                keys = overridden(&keys, &offsets).and_then(|gone| nullif(&keys, &gone)).map_err(Error::execution)?;
             }
             layout::map(offsets, keys, arrays.remove(0), nulls)
         }
@@ -68,13 +71,18 @@ pub fn assemble(node: &Node, within: Depth, read: &mut ReadLeaf) -> Result<(Arra
 }
 
 /// The entries whose key comes again later in their map.
-fn overridden(keys: &ArrayRef, offsets: &[i32]) -> BooleanArray {
-    let of_map = |ends: &[i32]| {
-        let keys: Vec<_> = (ends[0]..ends[1]).map(|entry| Value::at(keys, entry as usize)).collect();
-        (0..keys.len()).map(move |entry| Some(keys[entry].is_some() && keys[entry + 1..].contains(&keys[entry])))
-    };
-    let unlisted = std::iter::repeat_n(Some(false), offsets[0] as usize);
-    unlisted.chain(offsets.windows(2).flat_map(of_map)).collect()
+fn overridden(keys: &ArrayRef, offsets: &[i32]) -> Result<BooleanArray, ArrowError> {
+    // Equal values have equal bytes in Arrow's row format.
+    let rows = RowConverter::new(vec![SortField::new(keys.data_type().clone())])?
+        .convert_columns(std::slice::from_ref(keys))?;
+    let mut overridden = vec![false; keys.len()];
+    for ends in offsets.windows(2) {
+        let mut later = HashSet::default();
+        for entry in (ends[0] as usize..ends[1] as usize).rev() {
+            overridden[entry] = !later.insert(rows.row(entry));
+        }
+    }
+    Ok(overridden.into())
 }
 
 fn entries(levels: &Levels) -> impl Iterator<Item = Depth> {
