@@ -42,7 +42,7 @@ SELECT * FROM matched ORDER BY id;
 4	never
 NULL	NULL
 NULL	NULL
-Warning: 4 cells did not fit their type and were read as NULL; the first is "1::03/02/2001 04:05" in column id (int), in the row at byte 0 of file:${tmp}/raw/000000_0
+Warning: 2 lines did not match input.regex, and gave only NULLs; the first is "1::03/02/2001 04:05", in the row at byte 0 of file:${tmp}/raw/000000_0
 
 # Text in another charset; a character that it lacks becomes a question mark.
 CREATE TABLE latin (s STRING) LOCATION '${tmp}/latin' TBLPROPERTIES ('serialization.encoding'='ISO-8859-1');

@@ -15,6 +15,7 @@ SELECT * FROM p;
 ----
 1	x
 1	y
+Warning: 1 row had too many fields, and lost the last ones: "1,x", in the row at byte 0 of file:${warehouse}/p/word=y/000000_0
 
 CREATE TABLE columnar (n INT, word STRING) STORED AS ORC;
 LOAD DATA LOCAL INPATH '${tmp}/in/a' INTO TABLE columnar;
