@@ -18,5 +18,6 @@ mod sandbox;
 mod scans;
 mod scripts;
 mod server;
+mod stored;
 mod stores;
 mod transactions;

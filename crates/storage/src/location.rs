@@ -109,6 +109,12 @@ impl Location {
         if rest.is_empty() || folder.path() == "/" { Some(rest) } else { rest.strip_prefix('/') }
     }
 
+    /// Where this is once the folder `from` has become `to`.
+    #[must_use]
+    pub(crate) fn following(&self, from: &Self, to: &Self) -> Self {
+        self.relative_to(from).map_or_else(|| self.clone(), |path| to.join(path))
+    }
+
     /// Whether this is `folder` or lies inside it.
     pub fn starts_with(&self, folder: &Self) -> bool {
         self.relative_to(folder).is_some()

@@ -5,8 +5,9 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
-use crate::{FileSystems, Location};
+use crate::{Entry, FileSystems, Location};
 
+const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
 /// Takes what can't be renamed into skep's home, next to where it was.
 const NEARBY_TRASH: &str = ".skep-trash";
 
@@ -37,6 +38,8 @@ pub struct Trash<'a> {
 struct Places {
     original: Location,
     kept_at: Location,
+    /// Where skep's home was then. Older cards lack it.
+    home: Option<Location>,
 }
 
 struct Card {
@@ -70,17 +73,22 @@ impl Trash<'_> {
     fn put(&self, data: &Location, original: &Location) -> Result<()> {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let id = format!("{}-{:04x}", now.as_micros(), uuid::Uuid::new_v4().as_fields().1);
-        let card = self.index.join(&format!("{id}.{}.json", self.files.total_size(data)?));
+        let bytes = self.files.total_size(data)?;
+        let card = self.index.join(&format!("{id}.{bytes}.json"));
         let nearby = original.parent().unwrap_or_else(|| original.clone()).join(NEARBY_TRASH);
         for folder in [self.index.join("data"), nearby, original.join(NEARBY_TRASH)] {
             let kept_at = folder.join(&id);
-            let places = Places { original: original.clone(), kept_at: self.files.mapped(&kept_at) };
+            let places = Places {
+                original: original.clone(),
+                kept_at: self.files.mapped(&kept_at),
+                home: Some(self.files.home.clone()),
+            };
             self.files.write(&card, &serde_json::to_vec(&places).map_err(Error::execution)?)?;
             if kept_at.starts_with(data) {
                 continue;
             }
             match self.files.rename_in_place(data, &kept_at) {
-                Ok(true) => return self.expire(data),
+                Ok(true) => return if self.is_expiry_due(bytes)? { self.expire(data) } else { Ok(()) },
                 // Where a move is a copy, part of the data may be in the trash already, and its card must stay.
                 Err(error) if self.files.exists(&kept_at).unwrap_or(true) => return Err(error),
                 _ => {}
@@ -94,7 +102,7 @@ impl Trash<'_> {
     /// Oldest first.
     pub fn items(&self) -> Result<Vec<TrashItem>> {
         let item = |card: Card| {
-            let Places { original, kept_at } = self.places(&card)?;
+            let Places { original, kept_at, .. } = self.places(&card)?;
             Some(TrashItem { id: card.id, original, removed: card.removed, bytes: card.bytes, kept_at })
         };
         Ok(self.cards()?.into_iter().filter_map(item).collect())
@@ -134,6 +142,18 @@ impl Trash<'_> {
         self.cards()?.iter().try_for_each(|card| self.destroy(card))
     }
 
+    /// Expiry lists the whole trash, so it is not done for each of many small items.
+    fn is_expiry_due(&self, added_bytes: u64) -> Result<bool> {
+        let stamp = self.index.join("expired");
+        let is_recent = |stamp: Entry| stamp.status.modified.elapsed().is_ok_and(|age| age < EXPIRY_INTERVAL);
+        if added_bytes < self.files.settings.size("skep.trash.size") / 1000
+            && self.files.status(&stamp)?.is_some_and(is_recent)
+        {
+            return Ok(false);
+        }
+        self.files.write(&stamp, b"").map(|()| true)
+    }
+
     /// Keeps the trash within its age and size. The newest item stays, however large.
     /// Only the store that is `in_use` is touched, since another may be out of reach.
     fn expire(&self, in_use: &Location) -> Result<()> {
@@ -162,8 +182,12 @@ impl Trash<'_> {
         self.files.remove(&card.file)
     }
 
+    /// What lay in skep's home has moved with it. A copy of the home must not destroy the original's items.
     fn places(&self, card: &Card) -> Option<Places> {
-        serde_json::from_slice(&self.files.read(&card.file).ok()?).ok()
+        let Places { original, kept_at, home } = serde_json::from_slice(&self.files.read(&card.file).ok()?).ok()?;
+        let around = || Some(kept_at.join("../../..")).filter(|home| home.join("trash/data").join(&card.id) == kept_at);
+        let (then, now) = (home.or_else(around).unwrap_or_else(|| self.files.home.clone()), &self.files.home);
+        Some(Places { original: original.following(&then, now), kept_at: kept_at.following(&then, now), home: None })
     }
 
     fn cards(&self) -> Result<Vec<Card>> {

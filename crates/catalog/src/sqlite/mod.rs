@@ -2,6 +2,7 @@
 
 mod access;
 mod databases;
+mod home;
 mod partitions;
 mod schema;
 mod tables;
@@ -16,6 +17,7 @@ use rusqlite::{Connection, Params, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use skep_base::{Error, Result};
 
+use self::home::{HERE, Home};
 use crate::{
     Catalog, Change, ColumnStatistics, Database, Function, Partition, PartitionFilter, Table, TableKind, TableName,
 };
@@ -26,12 +28,15 @@ type Stored<T> = Result<T, Box<dyn std::error::Error>>;
 /// The file is opened, and made if need be, by the first call that needs it.
 pub struct SqliteCatalog {
     path: Option<PathBuf>,
+    /// Locations go through this on their way in and out, so the modules below see only the stored form.
+    home: Home,
     connection: Mutex<Option<Connection>>,
 }
 
 impl SqliteCatalog {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: Some(path.into()), connection: Mutex::default() }
+        let path = path.into();
+        Self { home: Home::around(&path), path: Some(path), connection: Mutex::default() }
     }
 
     /// A file that exists, and is not to be changed.
@@ -49,11 +54,15 @@ impl SqliteCatalog {
     }
 
     pub fn in_memory() -> Self {
-        Self { path: None, connection: Mutex::default() }
+        Self { path: None, home: Home::default(), connection: Mutex::default() }
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> Stored<T>) -> Result<T> {
         self.transact(TransactionBehavior::Deferred, work).map_err(|error| self.explain(error))
+    }
+
+    fn read_tables(&self, work: impl FnOnce(&Connection) -> Stored<Vec<Table>>) -> Result<Vec<Table>> {
+        Ok(self.read(work)?.into_iter().map(|table| self.home.expand_table(table)).collect())
     }
 
     fn write<T>(&self, work: impl FnOnce(&Connection) -> Stored<T>) -> Result<T> {
@@ -89,15 +98,15 @@ impl Catalog for SqliteCatalog {
     }
 
     fn database(&self, name: &str) -> Result<Option<Database>> {
-        self.read(|db| databases::get(db, name))
+        Ok(self.read(|db| databases::get(db, name))?.map(|database| self.home.expand_database(database)))
     }
 
     fn create_database(&self, database: &Database) -> Result<()> {
-        self.write(|db| databases::create(db, database))
+        self.write(|db| databases::create(db, &self.home.shorten_database(database)))
     }
 
     fn alter_database(&self, database: &Database) -> Result<()> {
-        self.write(|db| databases::alter(db, database))
+        self.write(|db| databases::alter(db, &self.home.shorten_database(database)))
     }
 
     fn drop_database(&self, name: &str) -> Result<()> {
@@ -109,11 +118,11 @@ impl Catalog for SqliteCatalog {
     }
 
     fn table(&self, name: &TableName) -> Result<Option<Table>> {
-        self.read(|db| tables::get(db, name))
+        Ok(self.read(|db| tables::get(db, name))?.map(|table| self.home.expand_table(table)))
     }
 
     fn create_table(&self, table: &Table) -> Result<()> {
-        self.write(|db| tables::create(db, table))
+        self.write(|db| tables::create(db, &self.home.shorten_table(table)))
     }
 
     fn drop_table(&self, name: &TableName) -> Result<()> {
@@ -121,15 +130,17 @@ impl Catalog for SqliteCatalog {
     }
 
     fn referring_tables(&self, parent: &TableName) -> Result<Vec<Table>> {
-        self.read(|db| tables::referring(db, parent))
+        self.read_tables(|db| tables::referring(db, parent))
     }
 
     fn materialized_views(&self) -> Result<Vec<Table>> {
-        self.read(tables::materialized_views)
+        self.read_tables(tables::materialized_views)
     }
 
     fn tables_within(&self, location: &str) -> Result<Vec<TableName>> {
-        self.read(|db| tables::within(db, location))
+        let location = location.trim_end_matches('/');
+        let relative = if self.home.is_within(location) { HERE.into() } else { self.home.shorten(location) };
+        self.read(|db| tables::within(db, [location, &relative]))
     }
 
     fn partition_values(&self, table: &Table, filter: &PartitionFilter) -> Result<Vec<Vec<String>>> {
@@ -137,11 +148,11 @@ impl Catalog for SqliteCatalog {
     }
 
     fn partitions(&self, table: &Table, filter: &PartitionFilter) -> Result<Vec<Partition>> {
-        self.read(|db| partitions::get(db, &table.name, &partitions::values(db, table, filter)?))
+        self.read(|db| partitions::get(db, &self.home, &table.name, &partitions::values(db, table, filter)?))
     }
 
     fn partitions_with(&self, table: &Table, values: &[Vec<String>]) -> Result<Vec<Partition>> {
-        self.read(|db| partitions::get(db, &table.name, values))
+        self.read(|db| partitions::get(db, &self.home, &table.name, values))
     }
 
     fn column_statistics(&self, table: &TableName, partition: &[String]) -> Result<Vec<ColumnStatistics>> {
@@ -152,7 +163,7 @@ impl Catalog for SqliteCatalog {
         if changes.is_empty() {
             return Ok(());
         }
-        self.write(|db| changes.iter().try_for_each(|change| apply(db, change)))
+        self.write(|db| changes.iter().try_for_each(|change| apply(db, &self.home, change)))
     }
 
     fn functions(&self, database: &str) -> Result<Vec<Function>> {
@@ -168,13 +179,13 @@ impl Catalog for SqliteCatalog {
     }
 }
 
-fn apply(db: &Connection, change: &Change) -> Stored<()> {
+fn apply(db: &Connection, home: &Home, change: &Change) -> Stored<()> {
     match change {
-        Change::CreateTable(table) if tables::holds(db, table)? => Ok(()),
-        Change::CreateTable(table) => tables::create(db, table),
-        Change::AlterTable { name, table } => tables::alter(db, name, table),
+        Change::CreateTable(table) if tables::holds(db, &home.shorten_table(table))? => Ok(()),
+        Change::CreateTable(table) => tables::create(db, &home.shorten_table(table)),
+        Change::AlterTable { name, table } => tables::alter(db, name, &home.shorten_table(table)),
         Change::SetProperties { table, set, unset } => tables::set_properties(db, table, set, unset),
-        Change::PutPartitions { table, partitions } => partitions::put(db, table, partitions),
+        Change::PutPartitions { table, partitions } => partitions::put(db, home, table, partitions),
         Change::DropPartitions { table, values } => {
             if let Some(table) = tables::get(db, table)?.filter(|_| !values.is_empty()) {
                 transactions::sequences::disturb(db, &table.storage.location)?;

@@ -9,6 +9,7 @@ use std::collections::hash_map::Entry;
 use rusqlite::{Connection, params};
 use serde_json::{from_str, to_string};
 
+use super::home::Home;
 use super::{Stored, bodies, execute, tables};
 use crate::filter::search_form;
 use crate::partition_name::{escape, unescape};
@@ -59,7 +60,7 @@ fn is_wanted(search_key: &str, wanted: &[Option<Vec<String>>]) -> bool {
     })
 }
 
-pub fn get(db: &Connection, table: &TableName, wanted: &[Vec<String>]) -> Stored<Vec<Partition>> {
+pub fn get(db: &Connection, home: &Home, table: &TableName, wanted: &[Vec<String>]) -> Stored<Vec<Partition>> {
     let Some(table_id) = tables::find_id(db, table)? else { return Ok(Vec::new()) };
     let mut statement = db.prepare_cached(
         "SELECT layout_id, location, created, properties FROM partitions WHERE table_id = ? AND search_key = ? AND key = ?",
@@ -76,20 +77,21 @@ pub fn get(db: &Connection, table: &TableName, wanted: &[Vec<String>]) -> Stored
                 new.insert(layout.ok_or("a partition has no layout")?)
             }
         };
-        let (storage, properties) = (layout.at(row.get(1)?), from_str(row.get_ref(3)?.as_str()?)?);
+        let (storage, properties) = (layout.at(home.expand(row.get(1)?)), from_str(row.get_ref(3)?.as_str()?)?);
         partitions.push(Partition { values: values.clone(), storage, created: row.get(2)?, properties });
     }
     Ok(partitions)
 }
 
-pub fn put(db: &Connection, table: &TableName, partitions: &[Partition]) -> Stored<()> {
+pub fn put(db: &Connection, home: &Home, table: &TableName, partitions: &[Partition]) -> Stored<()> {
     let table_id = tables::id(db, table)?;
     let mut statement = db.prepare_cached("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for run in partitions.chunk_by(|a, b| a.storage.same_layout(&b.storage)) {
         let layout_id = layout_id(db, table_id, &run[0].storage)?;
         for Partition { values, storage, created, properties } in run {
             let (search_key, key, properties) = (search_key(values), key(values), to_string(properties)?);
-            statement.execute(params![table_id, search_key, key, layout_id, storage.location, created, properties])?;
+            let location = home.shorten(&storage.location);
+            statement.execute(params![table_id, search_key, key, layout_id, location, created, properties])?;
         }
     }
     Ok(())

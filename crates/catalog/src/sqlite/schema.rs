@@ -6,13 +6,20 @@ use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
+use self::Migration::{Code, Sql};
 use super::Stored;
+use super::home::Home;
+
+enum Migration {
+    Sql(&'static str),
+    Code(fn(&Home, &Connection) -> Stored<()>),
+}
 
 /// The version of a file is the number of these that it has had. Add to the end, and never edit one.
 ///
 /// A row keeps what is searched for in columns, and the rest of the model as JSON in `body`.
-const MIGRATIONS: &[&str] = &[
-    r#"
+const MIGRATIONS: &[Migration] = &[
+    Sql(r#"
     CREATE TABLE databases (name TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE functions (
         database TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (database, name)
@@ -35,8 +42,8 @@ const MIGRATIONS: &[&str] = &[
     ) WITHOUT ROWID;
     INSERT INTO databases VALUES ('default',
         '{"name":"default","comment":"Default Hive database","owner":{"name":"public","kind":"Role"},"properties":{}}');
-"#,
-    r#"
+"#),
+    Sql(r#"
     -- How many commits and transactions there have been.
     CREATE TABLE clock (commits INTEGER NOT NULL, transactions INTEGER NOT NULL);
     INSERT INTO clock VALUES (0, 0);
@@ -62,16 +69,17 @@ const MIGRATIONS: &[&str] = &[
     ) WITHOUT ROWID;
     CREATE INDEX touches_by_transaction ON touches (transaction_id);
     CREATE TABLE compactions (id INTEGER PRIMARY KEY, transaction_id INTEGER NOT NULL UNIQUE, body TEXT NOT NULL);
-"#,
-    r#"CREATE INDEX materialized_views ON tables (database, name) WHERE kind = '"MaterializedView"';"#,
-    r#"
+"#),
+    Sql(r#"CREATE INDEX materialized_views ON tables (database, name) WHERE kind = '"MaterializedView"';"#),
+    Sql(r#"
     CREATE TABLE general_rules (body TEXT NOT NULL);
     INSERT INTO general_rules VALUES ('{"roles":{"admin":[],"public":[]},"uris":{}}');
     -- By name, as the table may be a remote metastore's.
     CREATE TABLE table_rules (
         database TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (database, name)
     ) WITHOUT ROWID;
-"#,
+"#),
+    Code(Home::make_relative),
 ];
 
 /// How long to wait for another process's transaction.
@@ -79,7 +87,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub fn open_in_memory() -> Stored<Connection> {
     let mut connection = Connection::open_in_memory()?;
-    migrate(&mut connection)?;
+    migrate(&mut connection, &Home::default())?;
     Ok(connection)
 }
 
@@ -95,7 +103,7 @@ pub fn open(path: &Path) -> Stored<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     if version(&connection)? < MIGRATIONS.len() {
         connection.pragma_update(None, "journal_mode", "wal")?;
-        migrate(&mut connection)?;
+        migrate(&mut connection, &Home::around(path))?;
     }
     Ok(connection)
 }
@@ -120,10 +128,13 @@ fn version(connection: &Connection) -> Stored<usize> {
     Ok(version)
 }
 
-fn migrate(connection: &mut Connection) -> Stored<()> {
+fn migrate(connection: &mut Connection, home: &Home) -> Stored<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for migration in &MIGRATIONS[version(&transaction)?..] {
-        transaction.execute_batch(migration)?;
+        match migration {
+            Sql(statements) => transaction.execute_batch(statements)?,
+            Code(run) => run(home, &transaction)?,
+        }
     }
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     Ok(transaction.commit()?)

@@ -101,13 +101,15 @@ pub fn materialized_views(db: &Connection) -> Stored<Vec<Table>> {
     bodies(db, r#"SELECT body FROM tables WHERE kind = '"MaterializedView"' ORDER BY database, name"#, [])
 }
 
-pub fn within(db: &Connection, location: &str) -> Stored<Vec<TableName>> {
+/// The tables in either of two folders.
+pub fn within(db: &Connection, folders: [&str; 2]) -> Stored<Vec<TableName>> {
     // `0` is the character after `/`.
     let mut statement = db.prepare_cached(
-        "SELECT database, name FROM tables WHERE location = ?1 OR (location >= ?1 || '/' AND location < ?1 || '0') ORDER BY 1, 2",
+        "SELECT database, name FROM tables WHERE location IN (?1, ?2)
+         OR (location >= ?1 || '/' AND location < ?1 || '0') OR (location >= ?2 || '/' AND location < ?2 || '0')
+         ORDER BY 1, 2",
     )?;
-    let folder = [location.trim_end_matches('/')];
-    statement.query_and_then(folder, |row| Ok(TableName { database: row.get(0)?, name: row.get(1)? }))?.collect()
+    statement.query_and_then(folders, |row| Ok(TableName { database: row.get(0)?, name: row.get(1)? }))?.collect()
 }
 
 fn store(db: &Connection, id: Option<i64>, table: &Table) -> Stored<()> {

@@ -111,6 +111,30 @@ fn a_file_from_before_grants_is_upgraded() {
 }
 
 #[test]
+fn locations_in_the_home_follow_it_and_no_others_do() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |path: &str| format!("file:{}/{path}", folder.path().display());
+    let catalog = SqliteCatalog::new(folder.path().join("old/./metastore.db"));
+    for (name, path) in [("inside", "old/warehouse/inside"), ("beside", "older/beside")] {
+        let mut table = table(name);
+        table.storage.location = at(path);
+        catalog.apply(&[Change::CreateTable(table.clone().into()), put(&table, &[["1", "a"]])]).unwrap();
+    }
+    drop(catalog);
+    std::fs::rename(folder.path().join("old"), folder.path().join("new")).unwrap();
+
+    let catalog = SqliteCatalog::new(folder.path().join("new/../new/metastore.db"));
+    for (name, path) in [("inside", "new/warehouse/inside"), ("beside", "older/beside")] {
+        let table = catalog.require_table(&table(name).name).unwrap();
+        assert_eq!(table.storage.location, at(path));
+        let [partition] = &catalog.partitions(&table, &PartitionFilter::all()).unwrap()[..] else { panic!() };
+        assert_eq!(partition.storage.location, table.partition_location(&partition.values));
+    }
+    let counts = ["", "new", "new/warehouse/inside", "old"].map(|path| catalog.tables_within(&at(path)).unwrap().len());
+    assert_eq!(counts, [2, 1, 1, 0]);
+}
+
+#[test]
 fn a_temporary_table_hides_a_permanent_one() {
     let session = SessionCatalog::new(Arc::new(SqliteCatalog::in_memory()));
     let (permanent, temporary) = (table("t"), Table { temporary: true, ..table("t") });

@@ -29,7 +29,7 @@ impl SqliteCatalog {
             Ok(lease::oldest(&self.leases()?)?.map_or(now, |oldest| oldest.min(now)))
         })?;
         self.read(|db| {
-            let Some(sequence) = sequences::find(db, &table.storage.location)? else { return Ok(None) };
+            let Some(sequence) = self.find_sequence(db, table)? else { return Ok(None) };
             let mut statement = db.prepare_cached(
                 "SELECT DISTINCT id, folder, aborted OR kind >= ?3, kind = ?3 AND NOT aborted
                  FROM writes JOIN transactions ON id = transaction_id
@@ -42,7 +42,7 @@ impl SqliteCatalog {
             while let Some(row) = rows.next()? {
                 transactions.insert(row.get::<_, i64>(0)?);
                 if let (Some(folder), Some(true)) = (row.get(1)?, row.get(2)?) {
-                    *folders.entry(folder).or_default() |= row.get::<_, bool>(3)?;
+                    *folders.entry(self.home.expand(folder)).or_default() |= row.get::<_, bool>(3)?;
                 }
             }
             let oldest = sequences::valid_writes(db, sequence, horizon, None)?;

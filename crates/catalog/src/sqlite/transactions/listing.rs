@@ -31,7 +31,8 @@ impl SqliteCatalog {
         let sql = "SELECT count(*) FROM sequences JOIN touches ON sequence = sequences.id
                    JOIN transactions ON transactions.id = transaction_id
                    WHERE location = ? AND folder = ? AND kind = ? AND committed IS NULL AND NOT aborted";
-        self.read(|db| Ok(number(db, sql, params![table.storage.location, folder, WriteKind::Compact as u8])? > 0))
+        let (location, folder) = (self.home.shorten(&table.storage.location), self.home.shorten(folder));
+        self.read(|db| Ok(number(db, sql, params![location, folder, WriteKind::Compact as u8])? > 0))
     }
 
     /// Adds or replaces the record of the compaction that `transaction` runs.

@@ -97,7 +97,7 @@ impl Transaction {
         let (commit, own) = (self.snapshot(&mut state)?.0, state.id);
         self.metastore.read(|db| {
             own.map_or(Ok(()), |id| check_open(db, id))?;
-            let sequence = sequences::find(db, &table.storage.location)?;
+            let sequence = self.metastore.find_sequence(db, table)?;
             sequence.map(|sequence| sequences::valid_writes(db, sequence, commit, own)).transpose()
         })
     }
@@ -109,12 +109,13 @@ impl Transaction {
         if state.id.is_some() && state.written.iter().any(|written| written.name == table.name) {
             return Ok(None);
         }
-        self.metastore.read(|db| sequences::version(db, sequence_of(db, table)?, commit).map(Some))
+        self.metastore.read(|db| sequences::version(db, self.metastore.sequence_of(db, table)?, commit).map(Some))
     }
 
     /// Starts the table's sequence after the ids in its folders, which are taken as committed.
     pub fn start_sequence(&self, table: &Table, last_write: i64, last_transaction: i64) -> Result<()> {
-        self.metastore.write(|db| sequences::start(db, &table.storage.location, last_write, last_transaction))
+        let location = self.metastore.home.shorten(&table.storage.location);
+        self.metastore.write(|db| sequences::start(db, &location, last_write, last_transaction))
     }
 
     /// Like [`Self::start_sequence`], for folders that have been added to a table in use.
@@ -122,7 +123,7 @@ impl Transaction {
         self.metastore.write(|db| {
             execute(db, "UPDATE clock SET transactions = max(transactions, ?)", [last_transaction])?;
             let sql = "UPDATE sequences SET last_write = max(last_write, ?), generation = generation + 1 WHERE id = ?";
-            execute(db, sql, [last_write, sequence_of(db, table)?]).map(drop)
+            execute(db, sql, [last_write, self.metastore.sequence_of(db, table)?]).map(drop)
         })
     }
 
@@ -144,7 +145,8 @@ impl Transaction {
                 add_write(db, sequence, id, None, table)?;
             }
             let sql = "INSERT OR IGNORE INTO touches VALUES (?, ?, ?, ?)";
-            folders.iter().try_for_each(|folder| execute(db, sql, params![sequence, folder, id, kind as u8]).map(drop))
+            let mut folders = folders.iter().map(|folder| self.metastore.home.shorten(folder));
+            folders.try_for_each(|folder| execute(db, sql, params![sequence, folder, id, kind as u8]).map(drop))
         })?;
         if let Some(written) = self.state().written.iter_mut().find(|written| written.name == table.name) {
             written.folders.extend_from_slice(folders);
@@ -159,7 +161,8 @@ impl Transaction {
         if !written.iter().any(|written| written.name == table.name) {
             written.push(WrittenTable { name: table.name.clone(), folders: Vec::new() });
         }
-        self.metastore.write(|db| check_open(db, id).and_then(|()| work(db, sequence_of(db, table)?, id)))
+        self.metastore
+            .write(|db| check_open(db, id).and_then(|()| work(db, self.metastore.sequence_of(db, table)?, id)))
     }
 
     /// Makes its writes visible, all at once, or else rolls back. If it is used again, it takes a new snapshot.
@@ -219,7 +222,17 @@ impl SqliteCatalog {
 
     /// Forgets the write ids of a temporary table. Those of any other go when it is dropped.
     pub fn forget_writes(&self, table: &Table) -> Result<()> {
-        self.write(|db| sequences::forget(db, &table.storage.location))
+        self.write(|db| sequences::forget(db, &self.home.shorten(&table.storage.location)))
+    }
+
+    fn find_sequence(&self, db: &Connection, table: &Table) -> Stored<Option<i64>> {
+        sequences::find(db, &self.home.shorten(&table.storage.location))
+    }
+
+    fn sequence_of(&self, db: &Connection, table: &Table) -> Stored<i64> {
+        let gone =
+            || Error::execution(format_args!("{} was moved or dropped while the statement was running", table.name));
+        Ok(self.find_sequence(db, table)?.ok_or_else(gone)?)
     }
 
     fn leases(&self) -> Stored<PathBuf> {
@@ -289,11 +302,6 @@ fn check_conflicts(db: &Connection, id: i64, snapshot: i64) -> Stored<()> {
 
 fn write_kind(number: u8) -> Stored<WriteKind> {
     Ok(*WriteKind::ALL.get(usize::from(number)).ok_or("it has an unknown kind of write")?)
-}
-
-fn sequence_of(db: &Connection, table: &Table) -> Stored<i64> {
-    let gone = || Error::execution(format_args!("{} was moved or dropped while the statement was running", table.name));
-    Ok(sequences::find(db, &table.storage.location)?.ok_or_else(gone)?)
 }
 
 fn last_commit(db: &Connection) -> Stored<i64> {
