@@ -80,6 +80,31 @@ fn a_killed_overwrite_leaves_all_old_or_all_new() {
 }
 
 #[test]
+fn a_killed_move_leaves_every_row_under_one_name() {
+    let sandbox = versioned_table();
+    sandbox.sql("CREATE TABLE a (n INT) PARTITIONED BY (p INT, q INT); INSERT INTO a SELECT n, 1, n % 30 FROM numbers");
+    let rounds = [
+        ("ALTER TABLE b EXCHANGE PARTITION (p = 1) WITH TABLE a", "b/p=1/q=0"),
+        ("ALTER TABLE a PARTITION (p = 1, q = 0) RENAME TO PARTITION (p = 2, q = 0)", "a/p=2/q=0"),
+        ("DROP TABLE b; ALTER TABLE a RENAME TO b", "b/p=1"),
+    ];
+    for (statement, new_folder) in rounds {
+        sandbox.sql("CREATE TABLE b LIKE a");
+        let mut mover = sandbox.command().args(["-S", "-e", statement]).spawn().unwrap();
+        while !sandbox.warehouse().join(new_folder).exists() && mover.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        mover.kill().unwrap();
+        mover.wait().unwrap();
+        let count = "CREATE TABLE IF NOT EXISTS a LIKE b; CREATE TABLE IF NOT EXISTS b LIKE a;
+            SELECT (SELECT count(*) FROM a), (SELECT count(*) FROM b)";
+        let counts = sandbox.sql(count);
+        assert!([format!("{ROWS}\t0\n"), format!("0\t{ROWS}\n")].contains(&counts), "{statement}: {counts}");
+        sandbox.sql("DROP TABLE b; TRUNCATE TABLE a; INSERT INTO a SELECT n, 1, n % 30 FROM numbers");
+    }
+}
+
+#[test]
 fn a_full_disk_leaves_all_old_or_all_new() {
     let sandbox = versioned_table();
     let mut current = 0;

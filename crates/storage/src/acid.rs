@@ -3,13 +3,13 @@
 //! A write adds a folder and never changes one. Which of them a reader takes depends on the writes that it sees.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use skep_base::Result;
 
-use crate::commit::free_name;
+use crate::commit::Names;
 use crate::{Entry, FileSystems, Location, is_hidden};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -155,9 +155,8 @@ impl FileSystems {
 
     /// Moves files into a new base or delta, and waits for the disk. No reader takes it before it is committed.
     pub fn fill_directory(&self, directory: &Location, files: &[Location]) -> Result<()> {
-        let mut taken = HashSet::new();
-        let moves: Vec<_> =
-            files.iter().map(|file| (file, directory.join(&free_name(file.name(), &mut taken)))).collect();
+        let mut names = Names::default();
+        let moves: Vec<_> = files.iter().map(|file| (file, directory.join(&names.take(file.name())))).collect();
         self.for_each(directory, &moves, |(from, to)| self.rename(from, to))?;
         if self.settings.text("skep.commit.sync") == "never" {
             return Ok(());

@@ -16,6 +16,7 @@ impl FileSystems {
             ("the working directory", local(std::env::current_dir().ok())),
             ("skep's own folder", Some(self.home.clone())),
             ("the warehouse", self.resolve(self.settings.text("hive.metastore.warehouse.dir")).ok()),
+            ("the external warehouse", self.resolve(self.settings.text("hive.metastore.warehouse.external.dir")).ok()),
         ];
         let holds = |inner: &Location| self.canonical(inner).is_ok_and(|inner| inner.starts_with(&real));
         let what = match precious.iter().find(|(_, location)| location.as_ref().is_some_and(holds)) {

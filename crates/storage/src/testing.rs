@@ -1,8 +1,14 @@
 //! A folder for a test to play in.
 
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use skep_base::Settings;
 
-use crate::{FileSystems, Location};
+use crate::local::Local;
+use crate::{FileSystem, FileSystems, Guard, Location, LockMode, ReadFile, Status, WriteFile};
 
 pub struct Sandbox {
     pub files: FileSystems,
@@ -24,6 +30,14 @@ impl Sandbox {
         Self { files, root, _folder: folder }
     }
 
+    /// The same files, on a disk with faults.
+    pub fn failing(&self, changes: Range<usize>) -> (FileSystems, Arc<Faulty>) {
+        let faulty = Arc::new(Faulty { changes: AtomicUsize::new(0), failing: changes });
+        let mut files = self.files.clone();
+        files.local = faulty.clone();
+        (files, faulty)
+    }
+
     pub fn at(&self, name: &str) -> Location {
         self.root.join(name)
     }
@@ -36,5 +50,54 @@ impl Sandbox {
             format!("{}: {text}", file.relative_to(&folder).unwrap())
         };
         self.files.data_files(&folder).unwrap().iter().map(|entry| describe(&entry.location)).collect()
+    }
+}
+
+/// Fails the changes whose numbers are in a range. A range without end is a process that died.
+pub struct Faulty {
+    changes: AtomicUsize,
+    failing: Range<usize>,
+}
+
+impl Faulty {
+    pub fn has_failed(&self) -> bool {
+        self.changes.load(Ordering::Relaxed) > self.failing.start
+    }
+
+    pub fn change(&self) -> io::Result<Local> {
+        match self.failing.contains(&self.changes.fetch_add(1, Ordering::Relaxed)) {
+            true => Err(io::ErrorKind::StorageFull.into()),
+            false => Ok(Local),
+        }
+    }
+}
+
+impl FileSystem for Faulty {
+    fn status(&self, path: &str) -> io::Result<Status> {
+        Local.status(path)
+    }
+    fn list(&self, folder: &str) -> io::Result<Vec<(String, Status)>> {
+        Local.list(folder)
+    }
+    fn open(&self, path: &str, listed: &Status) -> io::Result<Arc<dyn ReadFile>> {
+        Local.open(path, listed)
+    }
+    fn try_lock(&self, folder: &str, mode: LockMode) -> io::Result<Option<Guard>> {
+        Local.try_lock(folder, mode)
+    }
+    fn create(&self, path: &str) -> io::Result<Box<dyn WriteFile>> {
+        self.change()?.create(path)
+    }
+    fn create_folder(&self, path: &str) -> io::Result<()> {
+        self.change()?.create_folder(path)
+    }
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        self.change()?.rename(from, to)
+    }
+    fn remove(&self, path: &str) -> io::Result<()> {
+        self.change()?.remove(path)
+    }
+    fn remove_empty(&self, folder: &str) -> io::Result<()> {
+        self.change()?.remove_empty(folder)
     }
 }

@@ -5,9 +5,6 @@ use skep_thrift::{Struct, Type, Value};
 use super::decode::{OWNER_KINDS, RESOURCE_KINDS};
 use crate::{Column, Database, Function, Partition, Skew, Storage, Table, TableName, now};
 
-/// Hive and Spark want these classes even of a view.
-const VIEW_INPUT_FORMAT: &str = "org.apache.hadoop.mapred.TextInputFormat";
-const VIEW_OUTPUT_FORMAT: &str = "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
 const JAVA_FUNCTION: i32 = 1;
 
 pub fn database(stored: Struct, database: &Database) -> Struct {
@@ -58,8 +55,8 @@ fn storage(stored: Struct, storage: &Storage) -> Struct {
     stored
         .with(1, columns(&storage.columns))
         .with_optional(2, given(&storage.location))
-        .with(3, given(&storage.input_format).unwrap_or(VIEW_INPUT_FORMAT))
-        .with(4, given(&storage.output_format).unwrap_or(VIEW_OUTPUT_FORMAT))
+        .with(3, &storage.input_format)
+        .with(4, &storage.output_format)
         .with(6, storage.buckets.as_ref().map_or(-1, |buckets| buckets.count as i32))
         .with(7, serde)
         .with(8, Value::texts(buckets.flat_map(|buckets| &buckets.columns)))

@@ -21,7 +21,7 @@ const VIEW: Code = Code::new(10091, "ANALYZE is not supported for views");
 /// Raises the errors that EXPLAIN can find.
 pub(crate) fn check_analyze(statement: &Analyze, session: &Session) -> Result<()> {
     let cx = &ddl::Context::new(session)?;
-    target::partitions(&subject(statement, cx)?.0, statement.partition.as_ref(), cx).map(drop)
+    ddl::partition::matching(&subject(statement, cx)?.0, statement.partition.as_ref(), cx).map(drop)
 }
 
 /// The table, and the positions of the columns to measure.
@@ -41,7 +41,7 @@ pub(crate) async fn analyze(statement: &Analyze, session: &mut Session) -> Resul
     let context = session.job_context()?;
     context.snapshot.lock(&table, &context)?;
     let (mut changes, mut partitions) = (Vec::new(), Vec::new());
-    for mut unit in target::units(&table, target::partitions(&table, statement.partition.as_ref(), cx)?) {
+    for mut unit in target::units(&table, ddl::partition::matching(&table, statement.partition.as_ref(), cx)?) {
         let files = context.snapshot.entries(&table, &unit.storage.location, &context)?;
         let mut rows = if files.is_empty() { Some(0) } else { recorded_rows(&unit.properties, &files) };
         if !statement.no_scan && !files.is_empty() {

@@ -1,6 +1,6 @@
 //! Puts staged files into a table, and records its new partitions and statistics with them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use skep_base::{Code, Error, Result};
 use skep_catalog::{Change, Partition, Properties, Storage, Table, WriteKind, property};
@@ -143,9 +143,7 @@ impl Planner<'_> {
             (Mode::Create { .. }, Some(_)) => {
                 return Err(Error::execution(format_args!("Table {name} already exists")));
             }
-            (_, Some(now))
-                if now.storage == self.table.storage && now.partition_columns == self.table.partition_columns =>
-            {
+            (_, Some(now)) if is_written_alike(&now, &self.table) => {
                 self.table = now;
                 if self.table.is_partitioned() {
                     let values: Vec<_> = deliveries.iter().map(|delivery| delivery.values.clone()).collect();
@@ -184,6 +182,9 @@ impl Planner<'_> {
                 let (change, statistics, kept) =
                     self.deliver(&delivery, present, &partition.storage, &partition.properties)?;
                 self.settle_layout(&mut partition, &delivery, kept)?;
+                if !delivery.files.is_empty() {
+                    self.warn_of_hidden_columns(&partition);
+                }
                 partition.properties.retain(|key, _| !property::STATISTICS.contains(&key.as_str()));
                 partition.properties.extend(statistics);
                 moves.push(change);
@@ -237,7 +238,8 @@ impl Planner<'_> {
                 FileChange::Exchange { folder, old: old.clone(), files }
             }
         };
-        kept.retain(|entry| !new.files.contains(&entry.location));
+        let arriving: HashSet<_> = new.files.iter().collect();
+        kept.retain(|entry| !arriving.contains(&entry.location));
         let kept_rows = if kept.is_empty() { Some(0) } else { kept_rows };
         let new_rows = if new.files.is_empty() { Some(0) } else { new.rows };
         let rows = kept_rows.zip(new_rows).map(|(kept, new)| kept + new);
@@ -246,11 +248,27 @@ impl Planner<'_> {
         Ok((change, statistics, !kept.is_empty()))
     }
 
+    fn warn_of_hidden_columns(&self, Partition { values, storage, .. }: &Partition) {
+        if let Some(column) =
+            self.table.storage.columns.get(storage.columns.len()).filter(|_| !describes_itself(storage))
+        {
+            (self.context.tell)(&format!(
+                "Warning: The partition {} is older than the column {}, which reads as NULL there. \
+ ALTER TABLE … REPLACE COLUMNS … CASCADE gives it the table's columns",
+                self.table.partition_name(values),
+                column.name
+            ));
+        }
+    }
+
     /// A partition takes the layout of its new files, unless it `keeps` old ones. Then both must be readable.
     fn settle_layout(&self, partition: &mut Partition, delivery: &Delivery, keeps: bool) -> Result<()> {
         let (old, new) = (&partition.storage, &self.layout);
-        if !keeps && (delivery.rows.is_some() || matches!(self.mode, Mode::Replace)) {
+        if !keeps && delivery.rows.is_some() {
             partition.storage = new.at(old.location.clone());
+        } else if !keeps && matches!(self.mode, Mode::Replace) {
+            // Nothing tells the columns of files that are loaded, so as in Hive they stay.
+            partition.storage = Storage { columns: old.columns.clone(), ..new.at(old.location.clone()) };
         } else if delivery.rows.is_some() {
             if !reads_files_of(old, new) {
                 let (name, table) = (self.table.partition_name(&partition.values), &self.table.name);
@@ -265,16 +283,23 @@ impl Planner<'_> {
     }
 }
 
+fn is_written_alike(a: &Table, b: &Table) -> bool {
+    let manner = |table: &Table| (table.is_transactional(), table.has_row_ids(), table.bucketing_version());
+    a.storage == b.storage && a.partition_columns == b.partition_columns && manner(a) == manner(b)
+}
+
 /// Whether a partition of layout `reader` gets the right values out of files that were written for `writer`.
 fn reads_files_of(reader: &Storage, writer: &Storage) -> bool {
     let needs_exact_types =
         [classes::LAZY_BINARY_SERDE, classes::BINARY_COLUMNAR_SERDE].contains(&reader.serde.as_str());
-    let container = Container::of(&reader.input_format);
-    let describes_itself = matches!(container, Some(Container::Orc | Container::Parquet | Container::Avro));
-    container == Container::of(&writer.input_format)
+    Container::of(&reader.input_format) == Container::of(&writer.input_format)
         && reader.serde == writer.serde
-        && (describes_itself || reader.serde_properties == writer.serde_properties)
+        && (describes_itself(reader) || reader.serde_properties == writer.serde_properties)
         && !(needs_exact_types && reader.columns.iter().zip(&writer.columns).any(|(a, b)| a.ty != b.ty))
+}
+
+fn describes_itself(storage: &Storage) -> bool {
+    matches!(Container::of(&storage.input_format), Some(Container::Orc | Container::Parquet | Container::Avro))
 }
 
 /// The row count in the properties, if they still describe these files.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use skep_base::{Code, Error, Result, Settings};
-use skep_catalog::{Compaction, Partition, PartitionFilter, Table, WriteKind, WrittenTable, now_in_milliseconds};
+use skep_catalog::{Compaction, Partition, Table, WriteKind, WrittenTable, now_in_milliseconds};
 use skep_engine::JobContext;
 use skep_engine::acid::{Contents, merge};
 use skep_storage::acid::{Directory, Kind, Survey};
@@ -13,7 +13,7 @@ use skep_syntax::ast::{PartitionSpec, Property};
 use super::directories::{NewDirectories, folder_key, folder_of_key};
 use super::target;
 use crate::Session;
-use crate::ddl::{Context, define, folders};
+use crate::ddl::{Context, define, folders, partition};
 
 const INVALID_TYPE: Code = Code::new(10282, "Invalid compaction type, supported values are 'major' and 'minor'");
 const NOT_TRANSACTIONAL: Code = Code::new(10286, "Compaction is not allowed on non-ACID table");
@@ -49,7 +49,7 @@ pub(crate) fn compact(
             return Err(Error::semantic(format_args!("A compaction can't be given the property {key}")));
         }
     }
-    for unit in target::units(&table, target::partitions(&table, spec, cx)?) {
+    for unit in target::units(&table, partition::matching(&table, spec, cx)?) {
         Compactor::new(&table, Location::parse(&unit.storage.location)?, cx.session)?.run(&unit, major, false)?;
     }
     clean(&table, cx)
@@ -71,19 +71,14 @@ pub(crate) fn tidy(written: &WrittenTable, session: &Session) -> Result<()> {
 }
 
 fn compact_if_due(table: &Table, keys: BTreeSet<&String>, cx: &Context) -> Result<()> {
-    let mut units = Vec::new();
     for key in keys {
         let compactor = Compactor::new(table, folder_of_key(table, key)?, cx.session)?;
         let Some(major) = compactor.due(cx.settings)? else { continue };
         if cx.session.metastore.is_compacting(table, key)? {
             continue;
         }
-        if units.is_empty() {
-            units = target::units(table, cx.catalog.partitions(table, &PartitionFilter::all())?);
-        }
-        let is_here =
-            |unit: &&Partition| Location::parse(&unit.storage.location).is_ok_and(|it| it == compactor.folder);
-        match units.iter().find(is_here).map_or(Ok(()), |unit| compactor.run(unit, major, true)) {
+        let units = target::in_folders(table, &[&compactor.folder].into(), &*cx.catalog)?;
+        match units.first().map_or(Ok(()), |unit| compactor.run(unit, major, true)) {
             // Another process has compacted it.
             Err(error) if error.code() == Some(skep_catalog::WRITE_CONFLICT) => {}
             outcome => outcome?,

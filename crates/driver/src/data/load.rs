@@ -19,7 +19,7 @@ use crate::ddl::Context;
 use crate::ddl::partition::Spec;
 use crate::{Outcome, Session};
 
-const INVALID_PATH: Code = Code::new(10027, "Invalid path");
+pub(super) const INVALID_PATH: Code = Code::new(10027, "Invalid path");
 const ILLEGAL_PATH: Code = Code::new(10028, "Path is not legal");
 const STORED_AS_DIRECTORIES: Code = Code::new(10195, "A stored-as-directories table cannot be used as target for LOAD");
 
@@ -72,9 +72,7 @@ fn static_values(table: &Table, clause: &PartitionSpec, cx: &Context) -> Result<
     if spec.values[leading..].iter().any(Option::is_some) {
         return spec.full().map_err(|error| error.at(clause.span));
     }
-    if spec.values.iter().flatten().any(String::is_empty) {
-        return Err(Error::semantic("A partition value can't be empty").at(clause.span));
-    }
+    spec.check_new_values(cx).map_err(|error| error.at(clause.span))?;
     Ok(spec.values.into_iter().flatten().collect())
 }
 

@@ -7,7 +7,7 @@ use arrow::array::AsArray;
 use futures::TryStreamExt;
 use skep_analyzer::plan::Modification;
 use skep_base::{Error, Result};
-use skep_catalog::{PartitionFilter, Table};
+use skep_catalog::Table;
 use skep_engine::acid::write_deletes;
 use skep_engine::{Job, JobContext};
 use skep_formats::orc::events::{Deletes, RowIds};
@@ -100,7 +100,7 @@ async fn stage_deletes(
         return Ok((Vec::new(), 0));
     }
     let mut deliveries = Vec::new();
-    for unit in target::units(table, context.catalog.partitions(table, &PartitionFilter::all())?) {
+    for unit in target::in_folders(table, &by_folder.keys().copied().collect(), &*context.catalog)? {
         if let Some(mut deletes) = by_folder.remove(&Location::parse(&unit.storage.location)?) {
             deletes.sort();
             let files = write_deletes(table, &deletes, &commit.staging().join(&deliveries.len().to_string()), context)?;

@@ -15,10 +15,12 @@ const NO_COLUMNS: Code = Code::new(10043, "Either list of columns or a custom se
 const QUERY_WITH_COLUMNS: Code =
     Code::new(10065, "CREATE TABLE AS SELECT command cannot specify the list of columns for the target table");
 const QUERY_WITH_LIKE: Code =
-    Code::new(10064, "Create table command does not allow LIKE and AS-SELECT in the same command");
+    Code::new(10063, "Create table command does not allow LIKE and AS-SELECT in the same command");
 const LIKE_WITH_COLUMNS: Code =
     Code::new(10066, "CREATE TABLE LIKE command cannot specify the list of columns for the target table");
 const EXTERNAL_FROM_QUERY: Code = Code::new(10070, "CREATE-TABLE-AS-SELECT cannot create external table");
+const FOLDER_IN_USE: Code =
+    Code::new(10304, "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory:");
 const VOID_COLUMN: Code =
     Code::new(10305, "CREATE-TABLE-AS-SELECT creates a VOID type, please use CAST to specify the type, near field:");
 
@@ -95,13 +97,23 @@ pub(crate) fn define_from_query(
     }
     let mut table = Table { partition_columns, ..with_columns(columns, create, cx)? };
     complete(&mut table, create, cx)?;
-    let folder = Location::parse(&table.storage.location)?;
-    if create.location.is_some() && !cx.files.data_files(&folder)?.is_empty() {
-        let message =
-            format!("CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: {folder}");
-        return Err(Error::semantic(message));
-    }
+    check_replaceable(&Location::parse(&table.storage.location)?, create, cx)?;
     Ok(Some(table))
+}
+
+/// The query's rows replace only what a dropped table has left in the default folder.
+fn check_replaceable(folder: &Location, create: &CreateTable, cx: &Context) -> Result<()> {
+    if cx.files.data_files(folder)?.is_empty() {
+        return Ok(());
+    }
+    let in_use = Error::coded(FOLDER_IN_USE, folder);
+    if create.location.is_some() {
+        return Err(in_use);
+    }
+    match cx.catalog.tables_within(folder.as_str())?.first() {
+        Some(other) => Err(in_use.note(format_args!("the files are those of {other}; name another LOCATION"))),
+        None => Ok(()),
+    }
 }
 
 fn check_clauses_of_query(create: &CreateTable, cx: &Context) -> Result<()> {
@@ -155,6 +167,12 @@ fn like_table(source: &Table, create: &CreateTable, cx: &Context) -> Result<Tabl
         FORMAT_PROPERTIES.iter().any(|prefix| key.starts_with(prefix))
             || listed.split(',').any(|name| name.trim() == key)
     });
+    let mut inherited = vec![property::BUCKETING_VERSION];
+    let external = create.external || define::properties(&create.properties).contains_key(property::EXTERNAL);
+    if !external && !create.temporary && (!source.has_row_ids() || format::is_orc(&storage)) {
+        inherited.extend([property::TRANSACTIONAL, property::TRANSACTIONAL_PROPERTIES]);
+    }
+    properties.extend(inherited.into_iter().filter_map(|key| Some((key.into(), source.properties.get(key)?.clone()))));
     Ok(Table { storage, partition_columns, properties, ..Table::default() })
 }
 
@@ -178,7 +196,9 @@ fn complete(table: &mut Table, create: &CreateTable, cx: &Context) -> Result<()>
     table.temporary = create.temporary;
     table.owner = Owner::user(cx.session.user());
     table.created = now();
-    table.properties.extend(properties(create, cx));
+    let inherited = std::mem::replace(&mut table.properties, default_properties(cx));
+    table.properties.extend(inherited.into_iter().chain(stated_properties(create)));
+    choose_external(table, create, cx);
     table.kind = if table.flag(property::EXTERNAL) { TableKind::External } else { TableKind::Managed };
     if !create.partition_columns.is_empty() {
         table.partition_columns = columns::declared(&create.partition_columns)?;
@@ -189,7 +209,7 @@ fn complete(table: &mut Table, create: &CreateTable, cx: &Context) -> Result<()>
     if table.storage.columns.is_empty() {
         return Err(Error::coded(NO_COLUMNS, ""));
     }
-    columns::check(table)?;
+    columns::check(&table.storage.columns, &table.partition_columns)?;
     if let Some(buckets) = &create.buckets {
         table.storage.buckets = Some(layout::buckets(buckets, &table.storage)?);
     }
@@ -210,6 +230,19 @@ fn complete(table: &mut Table, create: &CreateTable, cx: &Context) -> Result<()>
     cx.catalog.check_writable(table)
 }
 
+/// By these settings a table is external and yet owns its files, as in the distributions of Hive 3 and 4.
+fn choose_external(table: &mut Table, create: &CreateTable, cx: &Context) {
+    let is_undecided =
+        !(create.managed || table.temporary || table.is_transactional() || table.flag(property::EXTERNAL));
+    let becomes_external = is_undecided && cx.settings.flag("hive.create.as.external.legacy");
+    if becomes_external {
+        table.properties.insert(property::EXTERNAL.into(), "TRUE".into());
+    }
+    if becomes_external || (create.external && cx.settings.flag("hive.external.table.purge.default")) {
+        table.properties.entry(property::EXTERNAL_PURGE.into()).or_insert("true".into());
+    }
+}
+
 /// A table that is to be transactional without saying how is fully so if it is ORC, and else insert-only.
 fn choose_transactions(table: &mut Table, create: &CreateTable, cx: &Context) {
     let is_undecided =
@@ -225,14 +258,18 @@ fn choose_transactions(table: &mut Table, create: &CreateTable, cx: &Context) {
     }
 }
 
-fn properties(create: &CreateTable, cx: &Context) -> Properties {
+fn default_properties(cx: &Context) -> Properties {
     let defaults = cx.settings.text("hive.table.parameters.default").split(',').filter_map(|pair| pair.split_once('='));
     let mut properties: Properties = defaults.map(|(key, value)| (key.trim().into(), value.into())).collect();
     if cx.settings.hive_version() >= 3 {
         properties.insert(property::BUCKETING_VERSION.into(), "2".into());
     }
     define::touch(&mut properties);
-    properties.extend(define::properties(&create.properties));
+    properties
+}
+
+fn stated_properties(create: &CreateTable) -> Properties {
+    let mut properties = define::properties(&create.properties);
     let from_clauses = [
         (property::COMMENT, create.comment.as_deref()),
         (property::EXTERNAL, create.external.then_some("TRUE")),

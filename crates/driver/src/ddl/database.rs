@@ -6,6 +6,7 @@ use skep_storage::{Disposal, Location};
 use skep_syntax::ast::{AlterDatabase, CreateDatabase, Ident};
 
 use super::{Context, define, drop_table, folders};
+use crate::materialized;
 
 pub(super) fn create(create: &CreateDatabase, cx: &Context) -> Result<()> {
     let name = &create.name.name;
@@ -20,7 +21,11 @@ pub(super) fn create(create: &CreateDatabase, cx: &Context) -> Result<()> {
         Some(location) => cx.files.resolve(location)?,
         None => folders::of_new_database(name, cx)?,
     };
-    let managed_location = create.managed_location.as_deref().map(|location| cx.files.resolve(location)).transpose()?;
+    let managed_location = match (&create.managed_location, &create.location) {
+        (Some(location), _) => Some(cx.files.resolve(location)?),
+        (None, None) => folders::managed_of_new_database(name, cx)?,
+        (None, Some(_)) => None,
+    };
     cx.files.create_folder(&location)?;
     let database = Database {
         name: name.clone(),
@@ -42,9 +47,9 @@ pub(super) fn alter(name: &Ident, action: &AlterDatabase, cx: &Context) -> Resul
     match action {
         AlterDatabase::SetProperties(properties) => database.properties.extend(define::properties(properties)),
         AlterDatabase::SetOwner(owner) => database.owner = define::owner(owner),
-        AlterDatabase::SetLocation(location) => database.location = Some(cx.files.resolve(location)?.into()),
+        AlterDatabase::SetLocation(location) => database.location = Some(folders::absolute(location, cx)?.into()),
         AlterDatabase::SetManagedLocation(location) => {
-            database.managed_location = Some(cx.files.resolve(location)?.into())
+            database.managed_location = Some(folders::absolute(location, cx)?.into())
         }
     }
     cx.catalog.alter_database(&database)
@@ -67,6 +72,7 @@ pub(super) fn remove(name: &Ident, if_exists: bool, cascade: bool, cx: &Context)
             return Err(Error::execution(message).note("CASCADE drops them too"));
         }
     }
+    materialized::check_database_unused(name, cx)?;
     for (table, _) in cx.catalog.table_names(name)? {
         let table = TableName::new(name, table);
         // Under a temporary table there may be a permanent one.

@@ -1,10 +1,12 @@
 //! Where tables' folders go, and which of them a statement may remove.
 
-use skep_base::{Error, Result};
+use skep_base::{Code, Error, Result};
 use skep_catalog::{Database, PartitionFilter, Table, TableName, property};
 use skep_storage::{Disposal, Location};
 
 use super::Context;
+
+const RELATIVE_LOCATION: Code = Code::new(10244, "The new location must be absolute, and is");
 
 /// The folder in `$SKEP_HOME` for temporary tables.
 const SCRATCH: &str = "scratch";
@@ -15,13 +17,31 @@ pub(crate) fn warehouse(cx: &Context) -> Result<Location> {
     cx.files.resolve(cx.settings.text("hive.metastore.warehouse.dir"))
 }
 
+/// Hive 3 and 4 can keep external tables apart from managed ones.
+fn external_warehouse(cx: &Context) -> Result<Option<Location>> {
+    let folder = cx.settings.text("hive.metastore.warehouse.external.dir").trim();
+    (!folder.is_empty()).then(|| cx.files.resolve(folder)).transpose()
+}
+
 pub(super) fn of_database(database: &Database, cx: &Context) -> Result<Location> {
-    database.location.as_deref().map_or_else(|| warehouse(cx), Location::parse)
+    match &database.location {
+        Some(location) => Location::parse(location),
+        None => external_warehouse(cx)?.map_or_else(|| warehouse(cx), Ok),
+    }
 }
 
 /// The folder of a database that is created without LOCATION.
 pub(crate) fn of_new_database(name: &str, cx: &Context) -> Result<Location> {
-    Ok(warehouse(cx)?.join(&format!("{}.db", folder_name(name))))
+    Ok(of_database(&Database::default(), cx)?.join(&database_folder_name(name)))
+}
+
+/// The folder for its managed tables, if that is another.
+pub(super) fn managed_of_new_database(name: &str, cx: &Context) -> Result<Option<Location>> {
+    external_warehouse(cx)?.map(|_| Ok(warehouse(cx)?.join(&database_folder_name(name)))).transpose()
+}
+
+fn database_folder_name(name: &str) -> String {
+    format!("{}.db", folder_name(name))
 }
 
 /// The table's folder, and those of its partitions that lie elsewhere.
@@ -43,6 +63,7 @@ pub(crate) fn default_location(name: &TableName, external: bool, cx: &Context) -
     let database = cx.catalog.require_database(&name.database)?;
     let parent = match &database.managed_location {
         Some(managed) if !external => Location::parse(managed)?,
+        None if !external && database.location.is_none() => warehouse(cx)?,
         _ => of_database(&database, cx)?,
     };
     Ok(parent.join(&folder_name(&name.name)))
@@ -73,6 +94,14 @@ fn folder_name(name: &str) -> String {
     name.chars().map(|c| if plain(c) { c.to_string() } else { format!("-{}-", c as u32) }).collect()
 }
 
+/// The folder of SET LOCATION.
+pub(super) fn absolute(path: &str, cx: &Context) -> Result<Location> {
+    if !path.is_empty() && !path.starts_with('/') && !path.contains(":/") {
+        return Err(Error::coded(RELATIVE_LOCATION, format_args!("'{path}'")));
+    }
+    cx.files.resolve(path)
+}
+
 /// Refuses a folder that would take too much with it when `table` is dropped.
 pub(crate) fn check_ownable(table: &Table, folder: &Location, cx: &Context) -> Result<()> {
     if !table.owns_files() {
@@ -97,37 +126,4 @@ pub(super) fn remove_empty_parents(folder: &Location, table: &Table, cx: &Contex
         }
     }
     Ok(())
-}
-
-/// Moves folders and then has `publish` change the catalog. If anything fails, the folders go back.
-pub(super) fn move_then(
-    moves: &[(Location, Location)],
-    cx: &Context,
-    publish: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    for (_, to) in moves {
-        if !cx.files.list(to)?.is_empty() {
-            return Err(Error::execution(format_args!("The new location {to} already exists")));
-        }
-    }
-    let mut made = Vec::new();
-    let moved = moves.iter().try_for_each(|(from, to)| {
-        if !cx.files.exists(from)? {
-            return cx.files.create_folder(to);
-        }
-        cx.files.remove_if_empty(to);
-        cx.files.rename(from, to)?;
-        made.push((from, to));
-        Ok(())
-    });
-    moved.and_then(|()| publish()).map_err(|error| {
-        if error.is_in_doubt() {
-            let moved = made.iter().map(|(from, to)| format!("the files of {from} are now in {to}"));
-            return moved.fold(error, Error::note).note("check with DESCRIBE FORMATTED, and mend with SET LOCATION");
-        }
-        made.iter().rev().fold(error, |error, (from, to)| match cx.files.rename(to, from) {
-            Ok(()) => error,
-            Err(_) => error.note(format_args!("the files of {from} are now in {to}")),
-        })
-    })
 }

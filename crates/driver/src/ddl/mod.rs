@@ -10,6 +10,8 @@ pub(crate) mod define;
 mod describe;
 pub(crate) mod drop_table;
 pub(crate) mod folders;
+mod json;
+pub(crate) mod moves;
 pub(crate) mod partition;
 pub(crate) mod show;
 mod truncate;

@@ -1,11 +1,11 @@
 //! TRUNCATE.
 
 use skep_base::{Code, Error, Result, codes};
-use skep_catalog::PartitionFilter;
+
 use skep_storage::Location;
 use skep_syntax::ast::{Ident, ObjectName, PartitionSpec};
 
-use super::partition::{self, Spec};
+use super::partition;
 use super::{Context, folders};
 use crate::data;
 
@@ -37,10 +37,7 @@ pub(super) async fn run(
         let columns: Vec<_> = columns.iter().map(|column| column.name.clone()).collect();
         return data::truncate_columns(cx.session, &table, partition, &columns).await;
     }
-    let partitions = match spec {
-        Some(spec) => Spec::resolve(&table, spec, cx)?.require_any(cx)?,
-        None => cx.catalog.partitions(&table, &PartitionFilter::all())?,
-    };
+    let partitions = partition::matching(&table, spec, cx)?;
     if table.is_partitioned() && partitions.is_empty() {
         return Ok(());
     }

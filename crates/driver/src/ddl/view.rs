@@ -3,11 +3,13 @@
 use skep_analyzer::plan::ResultColumn;
 use skep_base::{Code, Error, Result};
 use skep_catalog::{Change, Column, Owner, PartitionFilter, Storage, Table, TableKind, ViewText, now, property};
+use skep_formats::classes;
 use skep_syntax::ast::{CreateView, Ident, ViewQuery};
 
 use super::Context;
 use super::define::{self, columns, quoted};
 
+const COLUMN_COUNT: Code = Code::new(10089, "CREATE VIEW must name as many columns as its query has:");
 const ONLY_PARTITION_COLUMNS: Code = Code::new(10092, "At least one non-partitioning column must be present in view");
 const PARTITION_COLUMNS_NOT_LAST: Code =
     Code::new(10093, "Rightmost columns in view output do not match PARTITIONED ON clause");
@@ -76,7 +78,9 @@ pub(super) fn redefine(
     {
         return Err(Error::coded(HAS_PARTITIONS, ""));
     }
-    view.storage = Storage { columns, ..Storage::default() };
+    // Hive and Spark want the classes of a file format even of a view.
+    let (input_format, output_format) = (classes::TEXT_INPUT.to_owned(), classes::TEXT_OUTPUT.to_owned());
+    view.storage = Storage { columns, input_format, output_format, ..Storage::default() };
     view.partition_columns = partition_columns;
     view.view = Some(ViewText { original: query.text.clone(), expanded });
     Ok(())
@@ -85,8 +89,8 @@ pub(super) fn redefine(
 fn name_columns(results: &[ResultColumn], names: &[(Ident, Option<String>)]) -> Result<Vec<Column>> {
     let mut columns: Vec<_> = results.iter().map(|result| Column::new(&result.name, result.ty.clone())).collect();
     if !names.is_empty() && names.len() != columns.len() {
-        let message = format!("CREATE VIEW names {} columns, but its query has {}", names.len(), columns.len());
-        return Err(Error::semantic(message).at(names[0].0.span));
+        let detail = format!("{} columns, {} names", columns.len(), names.len());
+        return Err(Error::coded(COLUMN_COUNT, detail).at(names[0].0.span));
     }
     for (column, (name, comment)) in columns.iter_mut().zip(names) {
         (column.name, column.comment) = (name.name.clone(), comment.clone());

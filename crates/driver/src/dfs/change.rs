@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 
 use skep_base::{Error, Result};
-use skep_storage::{Disposal, Location};
+use skep_storage::{Disposal, Entry, Location};
 
 use super::look::Reader;
 use super::{Dfs, problem};
@@ -93,11 +93,7 @@ pub(super) fn transfer(dfs: &mut Dfs) -> Result<()> {
         if real_to.starts_with(&real_from) {
             return Err(problem(source.shown, "The destination is the source, or lies inside it"));
         }
-        match dfs.files.status(&to)? {
-            Some(old) if dfs.has("-f") && !old.status.is_folder => dfs.files.discard(&to, Disposal::Trash)?,
-            Some(_) => return Err(problem(to, "File exists")),
-            None => {}
-        }
+        make_room(dfs, &source.entry, &to)?;
         if matches!(dfs.name, "-mv" | "-moveFromLocal") {
             dfs.files.check_removable(from)?;
             dfs.files.rename(from, &to)?;
@@ -106,6 +102,21 @@ pub(super) fn transfer(dfs: &mut Dfs) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Only `-f` overwrites. It merges a folder into one that is there.
+fn make_room(dfs: &Dfs, source: &Entry, to: &Location) -> Result<()> {
+    match dfs.files.status(to)? {
+        None => Ok(()),
+        Some(old) if !dfs.has("-f") || old.status.is_folder != source.status.is_folder => {
+            Err(problem(to, "File exists"))
+        }
+        Some(old) if old.status.is_folder => {
+            let children = dfs.files.list(&source.location)?;
+            children.iter().try_for_each(|child| make_room(dfs, child, &to.join(child.location.name())))
+        }
+        Some(_) => dfs.files.discard(to, Disposal::Trash),
+    }
 }
 
 /// Joins the files, and those in the folders, into one local file.
@@ -137,7 +148,8 @@ pub(super) fn getmerge(dfs: &mut Dfs) -> Result<()> {
 }
 
 pub(super) fn chmod(dfs: &mut Dfs) -> Result<()> {
-    let mode = u32::from_str_radix(dfs.operands[0], 8).map_err(|_| Error::unsupported("A mode that isn't octal"))?;
+    let text = dfs.operands[0];
+    let invalid = || Error::execution(format_args!("mode '{text}' does not match the expected pattern"));
     for found in dfs.find_all(&dfs.operands[1..])? {
         let below = if found.is_folder() && dfs.has("-R") { dfs.descendants(&found)? } else { Vec::new() };
         for item in below.iter().rev().chain([&found]) {
@@ -145,8 +157,42 @@ pub(super) fn chmod(dfs: &mut Dfs) -> Result<()> {
             if !location.is_local() {
                 return Err(Error::unsupported("Changing the mode of a remote file"));
             }
+            let mode =
+                changed_mode(std::fs::metadata(location.path())?.permissions().mode(), text).ok_or_else(invalid)?;
             std::fs::set_permissions(location.path(), Permissions::from_mode(mode))?;
         }
     }
     Ok(())
+}
+
+/// `text` is octal, or a list such as `ug+rw,o-w`.
+fn changed_mode(old: u32, text: &str) -> Option<u32> {
+    let bits = |letters: &str, known: [(char, u32); 4]| {
+        letters.chars().try_fold(0, |all, letter| Some(all | known.iter().find(|it| it.0 == letter)?.1))
+    };
+    let change = |mode: u32, clause: &str| {
+        let (who, rest) = clause.split_at(clause.find(['+', '-', '='])?);
+        let who =
+            if who.is_empty() { 0o777 } else { bits(who, [('u', 0o700), ('g', 0o070), ('o', 0o007), ('a', 0o777)])? };
+        let if_executable = if mode & 0o111 == 0 { 0 } else { 0o111 };
+        let rights = who & bits(&rest[1..], [('r', 0o444), ('w', 0o222), ('x', 0o111), ('X', if_executable)])?;
+        Some(match &rest[..1] {
+            "+" => mode | rights,
+            "-" => mode & !rights,
+            _ => mode & !who | rights,
+        })
+    };
+    u32::from_str_radix(text, 8).ok().or_else(|| text.split(',').try_fold(old, change))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn modes_are_octal_or_symbolic() {
+        let cases =
+            [("750", 0o750), ("g+w", 0o664), ("+x", 0o755), ("a+X", 0o644), ("u=rwx,go=", 0o700), ("o-r", 0o640)];
+        for (text, mode) in cases {
+            assert_eq!(super::changed_mode(0o644, text), Some(mode), "{text}");
+        }
+    }
 }

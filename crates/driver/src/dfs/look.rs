@@ -1,5 +1,6 @@
 //! The `dfs` commands that only read.
 
+use std::cmp::Reverse;
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
@@ -11,6 +12,9 @@ use skep_storage::{Entry, FileSystems, ReadFile};
 use super::{Dfs, Found, problem};
 use crate::machine;
 
+/// The bytes that `-head` and `-tail` print.
+const EXCERPT: u64 = 1024;
+
 pub(super) fn ls(dfs: &mut Dfs) -> Result<()> {
     let recursive = dfs.has("-R") || dfs.name == "-lsr";
     for found in dfs.find_all(dfs.operands)? {
@@ -18,7 +22,7 @@ pub(super) fn ls(dfs: &mut Dfs) -> Result<()> {
             false => vec![found],
             true if recursive => dfs.descendants(&found)?,
             true => {
-                let children = dfs.children(&found)?;
+                let children = in_order(dfs, dfs.children(&found)?);
                 if !children.is_empty() && !dfs.has("-C") {
                     writeln!(dfs.out, "Found {} items", children.len())?;
                 }
@@ -31,6 +35,19 @@ pub(super) fn ls(dfs: &mut Dfs) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// By name, unless the newest or the largest is to come first.
+fn in_order(dfs: &Dfs, mut items: Vec<Found>) -> Vec<Found> {
+    if dfs.has("-t") {
+        items.sort_by_key(|item| Reverse(item.entry.status.modified));
+    } else if dfs.has("-S") {
+        items.sort_by_key(|item| Reverse(item.entry.status.len));
+    }
+    if dfs.has("-r") {
+        items.reverse();
+    }
+    items
 }
 
 /// What a line of `-ls` has before the path.
@@ -87,6 +104,12 @@ pub(super) fn cat(dfs: &mut Dfs) -> Result<()> {
             return Err(problem(found.shown, "Is a directory"));
         }
         let mut reader = Reader::open(dfs.files, &found.entry)?;
+        let Reader { position, len, .. } = reader.get_mut();
+        match dfs.name {
+            "-head" => *len = EXCERPT.min(*len),
+            "-tail" => *position = len.saturating_sub(EXCERPT),
+            _ => {}
+        }
         if dfs.name == "-text" && found.shown.ends_with(".gz") {
             io::copy(&mut MultiGzDecoder::new(reader), dfs.out)?;
         } else {

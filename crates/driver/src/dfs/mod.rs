@@ -27,10 +27,10 @@ const fn spec(
 }
 
 const COMMANDS: &[Spec] = &[
-    spec(&["-ls", "-lsr"], &["-R", "-d", "-C", "-h"], 0, look::ls),
+    spec(&["-ls", "-lsr"], &["-R", "-d", "-C", "-h", "-t", "-S", "-r"], 0, look::ls),
     spec(&["-du", "-dus"], &["-s", "-h"], 0, look::du),
     spec(&["-count"], &["-h"], 1, look::count),
-    spec(&["-cat", "-text"], &[], 1, look::cat),
+    spec(&["-cat", "-text", "-head", "-tail"], &[], 1, look::cat),
     spec(&["-test"], &["-d", "-e", "-f", "-s", "-z"], 1, look::test),
     spec(&["-mkdir"], &["-p"], 1, change::mkdir),
     spec(&["-touchz"], &[], 1, change::touchz),

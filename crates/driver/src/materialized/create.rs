@@ -2,7 +2,7 @@
 
 use skep_base::{Error, Result};
 use skep_catalog::{Table, TableKind, ViewText, property};
-use skep_syntax::ast::{CreateMaterializedView, FileFormat, Ident};
+use skep_syntax::ast::{CreateMaterializedView, CreateTable, FileFormat, Ident};
 
 use super::state::{self, DISTRIBUTE_COLUMNS, Definition, PRIVATE, REWRITE, SORT_COLUMNS};
 use crate::ddl::Context;
@@ -10,7 +10,7 @@ use crate::ddl::create_table::define_from_query;
 
 /// The view, not yet in the catalog. `None` if IF NOT EXISTS finds one.
 pub fn define(create: &CreateMaterializedView, cx: &Context) -> Result<Option<Table>> {
-    let mut clauses = create.table.clone();
+    let mut clauses = CreateTable { managed: true, ..create.table.clone() };
     let name = cx.name(&clauses.name);
     if cx.catalog.table(&name)?.is_some() {
         return if clauses.if_not_exists { Ok(None) } else { Err(super::already_exists(&name)) };

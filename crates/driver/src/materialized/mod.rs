@@ -5,6 +5,8 @@ mod create;
 mod rewrite;
 pub(crate) mod state;
 
+use std::fmt::Display;
+
 use datafusion::logical_expr::LogicalPlan;
 use skep_base::{Error, Result};
 use skep_catalog::{Change, Table, TableName};
@@ -106,11 +108,24 @@ pub(crate) fn facts(view: &Table, session: &Session) -> [(&'static str, &'static
 
 /// Refuses to drop a table that a view is built from.
 pub(crate) fn check_unused(table: &Table, cx: &Context) -> Result<()> {
-    let views = if table.temporary { Vec::new() } else { cx.catalog.materialized_views()? };
-    let users = views.iter().filter(|view| state::sources(view).contains(&table.name));
+    if table.temporary { Ok(()) } else { check_no_view_uses(&table.name, |_, source| *source == table.name, cx) }
+}
+
+/// The same for a database, whose own views go with it.
+pub(crate) fn check_database_unused(name: &str, cx: &Context) -> Result<()> {
+    check_no_view_uses(name, |view, source| source.database == name && view.database != name, cx)
+}
+
+fn check_no_view_uses(
+    what: impl Display,
+    matters: impl Fn(&TableName, &TableName) -> bool,
+    cx: &Context,
+) -> Result<()> {
+    let views = cx.catalog.materialized_views()?;
+    let users = views.iter().filter(|view| state::sources(view).iter().any(|source| matters(&view.name, source)));
     match users.map(|view| view.name.to_string()).collect::<Vec<_>>().join(", ") {
         users if users.is_empty() => Ok(()),
-        users => Err(Error::execution(format_args!("Cannot drop {}: materialized views use it: {users}", table.name))),
+        users => Err(Error::execution(format_args!("Cannot drop {what}: materialized views use it: {users}"))),
     }
 }
 

@@ -8,7 +8,7 @@ use skep_base::{Code, Error, Result};
 use skep_catalog::{Table, Transaction, WRITE_CONFLICT};
 use skep_syntax::ast::{Ddl, Statement, TransactionStatement};
 
-use crate::{Outcome, Session, data};
+use crate::{Outcome, Session, data, ddl};
 
 const NOT_IN_TRANSACTION: Code = Code::new(20007, "Operation is not allowed in a transaction:");
 const NO_TRANSACTION: Code = Code::new(20008, "Operation is not allowed without an active transaction:");
@@ -26,6 +26,7 @@ pub(crate) async fn execute(statement: &Statement, session: &mut Session) -> Res
     if let Statement::Transaction(statement) = statement {
         return control(statement, session);
     }
+    ddl::moves::settle(session)?;
     let Some(mode) = session.explicit else { return alone(statement, session).await };
     let writes = matches!(statement, Statement::Insert(_) | Statement::Modify(_));
     if mode == Explicit::Failed {
@@ -96,8 +97,8 @@ pub(crate) fn control(statement: &TransactionStatement, session: &mut Session) -
         (TransactionStatement::Abort(ids), _) => session.own_metastore()?.abort(ids)?,
         (TransactionStatement::ShowTransactions, _) => return show::transactions(session),
         (TransactionStatement::ShowLocks(subject), _) => return show::locks(subject, session),
-        (TransactionStatement::ShowCompactions { subject, kind, state }, _) => {
-            return show::compactions(subject, kind.as_deref(), state.as_deref(), session);
+        (TransactionStatement::ShowCompactions { subject, filter }, _) => {
+            return show::compactions(subject, filter, session);
         }
     }
     Ok(Outcome::none())

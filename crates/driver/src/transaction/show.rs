@@ -7,7 +7,7 @@ use skep_catalog::{
     Compaction, CompactionState, TableName, TableWrite, TransactionInfo, WriteKind, WrittenTable, now_in_milliseconds,
     partition_name,
 };
-use skep_syntax::ast::Subject;
+use skep_syntax::ast::{CompactionFilter, Subject};
 
 use crate::ddl::Context;
 use crate::ddl::partition::Spec;
@@ -88,7 +88,7 @@ fn lock_type(kind: WriteKind) -> &'static str {
     }
 }
 
-pub fn compactions(subject: &Subject, kind: Option<&str>, state: Option<&str>, session: &Session) -> Result<Outcome> {
+pub fn compactions(subject: &Subject, wanted: &CompactionFilter, session: &Session) -> Result<Outcome> {
     let columns = [
         ("compactionid", "CompactionId"),
         ("dbname", "Database"),
@@ -108,7 +108,10 @@ pub fn compactions(subject: &Subject, kind: Option<&str>, state: Option<&str>, s
         data::tidy(&WrittenTable { name, folders: Vec::new() }, session)?;
     }
     let mut compactions = metastore.compactions()?;
-    compactions.retain(|(_, it, _)| filter.matches(&it.table, it.partition.as_deref().unwrap_or_default()));
+    compactions.retain(|(id, it, _)| {
+        wanted.id.is_none_or(|wanted| wanted == *id)
+            && filter.matches(&it.table, it.partition.as_deref().unwrap_or_default())
+    });
     let row =
         |(id, Compaction { table, partition, major, automatic, started, duration, error }, state): (i64, _, _)| {
             let state = match state {
@@ -130,8 +133,10 @@ pub fn compactions(subject: &Subject, kind: Option<&str>, state: Option<&str>, s
                 if automatic { "automatic" } else { "manual" }.into(),
             ]
         };
-    let is = |wanted: Option<&str>, cell: &str| wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(cell));
-    Ok(listing(columns, compactions.into_iter().map(row).filter(|row| is(kind, &row[4]) && is(state, &row[5]))))
+    let is =
+        |wanted: &Option<String>, cell: &str| wanted.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(cell));
+    let rows = compactions.into_iter().map(row).filter(|row| is(&wanted.kind, &row[4]) && is(&wanted.state, &row[5]));
+    Ok(listing(columns, rows.take(wanted.limit.unwrap_or(usize::MAX))))
 }
 
 /// Each column has a name and a title.

@@ -70,7 +70,8 @@ impl Journal {
             // A copy of a table's folder must not move the original's files.
             if files.canonical(&journal.table)? != files.canonical(table)? {
                 let file = Self::file(table);
-                return Err(Error::execution(format_args!("{file} was written for {}", journal.table)));
+                return Err(Error::execution(format_args!("{file} was written for {}", journal.table))
+                    .note("a statement on the table in that place finishes the write"));
             }
             let _lock = files.acquire(table, journal.lock_mode())?;
             journal.apply(files, true)?;
@@ -174,7 +175,7 @@ impl Journal {
 }
 
 /// Undoes a move that may have been a copy and a removal, and may have stopped in either.
-fn bring_back(files: &FileSystems, moved: &Location, original: &Location) -> Result<()> {
+pub(crate) fn bring_back(files: &FileSystems, moved: &Location, original: &Location) -> Result<()> {
     match files.status(moved)? {
         None => Ok(()),
         Some(_) if !files.exists(original)? => files.rename(moved, original),

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use skep_base::{Error, Result};
 
-pub(crate) use journal::Journal;
-pub(crate) use plan::free_name;
+pub(crate) use journal::{Journal, bring_back};
+pub(crate) use plan::Names;
 
 use crate::lock::{Attempt, WORK_FOLDER};
 use crate::{Disposal, Entry, FileSystems, Guard, Location, LockMode};

@@ -1,6 +1,6 @@
 //! From the changes that a writer wants to the renames that make them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use skep_base::{Error, Result};
 
@@ -35,15 +35,15 @@ pub(super) fn moves(
         }
         let old = match change {
             Change::Append { .. } => Vec::new(),
-            Change::Replace { .. } => replaced(&present, new)?,
+            Change::Replace { .. } => replaced(folder, &present, new)?,
             Change::Exchange { old, .. } => unchanged(files, old)?,
         };
         let leaving: HashSet<_> = old.iter().collect();
         let staying = present.iter().map(|entry| &entry.location).filter(|location| !leaving.contains(location));
-        let mut taken: HashSet<String> = staying.map(|location| location.name().to_owned()).collect();
+        let mut names = Names::besides(staying.map(Location::name));
         // LOAD DATA may name a file that is in its place already.
         for from in new.iter().filter(|file| file.parent().as_ref() != Some(folder)) {
-            journal.install.push(Move { from: from.clone(), to: folder.join(&free_name(from.name(), &mut taken)) });
+            journal.install.push(Move { from: from.clone(), to: folder.join(&names.take(from.name())) });
         }
         for from in old {
             let inside = from.relative_to(table).map_or_else(|| format!("_elsewhere{}", from.path()), str::to_owned);
@@ -54,11 +54,13 @@ pub(super) fn moves(
 }
 
 /// All that is there, but for the work folders of writers, Hive's among them, and for a trash.
-fn replaced(present: &[Entry], new: &[Location]) -> Result<Vec<Location>> {
+fn replaced(folder: &Location, present: &[Entry], new: &[Location]) -> Result<Vec<Location>> {
     let is_work = |name: &str| name.starts_with(WORK_FOLDER) || name.starts_with(".hive-staging");
+    let sources: HashMap<_, _> =
+        new.iter().filter_map(|file| Some((file.relative_to(folder)?.split('/').next()?, file))).collect();
     let mut old = Vec::new();
     for Entry { location, .. } in present.iter().filter(|entry| !is_work(entry.location.name())) {
-        match new.iter().find(|file| file.starts_with(location)) {
+        match sources.get(location.name()).copied() {
             None => old.push(location.clone()),
             Some(file) if file == location => {}
             Some(file) => {
@@ -77,15 +79,25 @@ fn unchanged(files: &FileSystems, listed: &[Entry]) -> Result<Vec<Location>> {
     listed.iter().map(check).collect()
 }
 
-/// `a.txt`, or else `a_copy_1.txt`, and so on. The extension stays last, since it names the codec.
-pub(crate) fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let mut candidate = name.to_owned();
-    for copy in 1.. {
-        if taken.insert(candidate.clone()) {
-            break;
-        }
-        candidate = format!("{stem}_copy_{copy}{extension}");
+/// The names in a folder, each with the number of copies that have been named after it.
+#[derive(Default)]
+pub(crate) struct Names(HashMap<String, usize>);
+
+impl Names {
+    fn besides<'a>(taken: impl Iterator<Item = &'a str>) -> Self {
+        Self(taken.map(|name| (name.to_owned(), 0)).collect())
     }
-    candidate
+
+    /// `a.txt`, or else `a_copy_1.txt`, and so on. The extension stays last, since it names the codec.
+    pub fn take(&mut self, name: &str) -> String {
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        let mut candidate = name.to_owned();
+        while self.0.contains_key(&candidate) {
+            let copies = self.0.entry(name.to_owned()).or_default();
+            *copies += 1;
+            candidate = format!("{stem}_copy_{copies}{extension}");
+        }
+        self.0.insert(candidate.clone(), 0);
+        candidate
+    }
 }

@@ -1,60 +1,9 @@
 //! Commits that fail or die at each step in turn.
 
 use std::cell::Cell;
-use std::io;
-use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
-use crate::local::Local;
 use crate::testing::Sandbox;
-use crate::{FileSystem, ReadFile, Status, WriteFile};
-
-/// Fails the changes whose numbers are in a range. A range without end is a process that died.
-struct Faulty {
-    changes: AtomicUsize,
-    failing: Range<usize>,
-}
-
-impl Faulty {
-    fn change(&self) -> io::Result<Local> {
-        match self.failing.contains(&self.changes.fetch_add(1, Ordering::Relaxed)) {
-            true => Err(io::ErrorKind::StorageFull.into()),
-            false => Ok(Local),
-        }
-    }
-}
-
-impl FileSystem for Faulty {
-    fn status(&self, path: &str) -> io::Result<Status> {
-        Local.status(path)
-    }
-    fn list(&self, folder: &str) -> io::Result<Vec<(String, Status)>> {
-        Local.list(folder)
-    }
-    fn open(&self, path: &str, listed: &Status) -> io::Result<Arc<dyn ReadFile>> {
-        Local.open(path, listed)
-    }
-    fn try_lock(&self, folder: &str, mode: LockMode) -> io::Result<Option<Guard>> {
-        Local.try_lock(folder, mode)
-    }
-    fn create(&self, path: &str) -> io::Result<Box<dyn WriteFile>> {
-        self.change()?.create(path)
-    }
-    fn create_folder(&self, path: &str) -> io::Result<()> {
-        self.change()?.create_folder(path)
-    }
-    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        self.change()?.rename(from, to)
-    }
-    fn remove(&self, path: &str) -> io::Result<()> {
-        self.change()?.remove(path)
-    }
-    fn remove_empty(&self, folder: &str) -> io::Result<()> {
-        self.change()?.remove_empty(folder)
-    }
-}
 
 const OLD: [&str; 3] = ["t/p=1/000000_0", "t/p=1/000001_0", "t/p=2/000000_0"];
 const NEW: [&str; 3] = ["p=1/000000_0: new", "p=2/000000_0: new", "p=3/000000_0: new"];
@@ -83,9 +32,7 @@ fn check_faults(count: usize) {
     for first in 0.. {
         let sandbox = Sandbox::with_files(&OLD);
         let (table, old) = (sandbox.at("t"), sandbox.contents("t"));
-        let faulty = Arc::new(Faulty { changes: AtomicUsize::new(0), failing: first..first + count });
-        let mut files = sandbox.files.clone();
-        files.local = faulty.clone();
+        let (files, faulty) = sandbox.failing(first..first + count);
         let published = Cell::new(false);
         let publish = |note: &str| {
             assert_eq!(note, "note");
@@ -107,7 +54,7 @@ fn check_faults(count: usize) {
 
         overwrite(&sandbox.files, &table, &publish).unwrap();
         assert!(!sandbox.files.exists(&table.join(WORK_FOLDER)).unwrap(), "fault at {first}");
-        if faulty.changes.load(Ordering::Relaxed) <= first {
+        if !faulty.has_failed() {
             break;
         }
     }

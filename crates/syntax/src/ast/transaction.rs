@@ -44,12 +44,20 @@ pub enum TransactionStatement {
     Abort(Vec<i64>),
     ShowTransactions,
     ShowLocks(Subject),
-    /// `SHOW COMPACTIONS [subject] [TYPE 'type'] [STATUS 'state']`
+    /// `SHOW COMPACTIONS [subject] filter`
     ShowCompactions {
         subject: Subject,
-        kind: Option<String>,
-        state: Option<String>,
+        filter: CompactionFilter,
     },
+}
+
+/// `COMPACTIONID = id | [TYPE 'type'] [STATUS 'state'] [LIMIT count]`
+#[derive(Clone, Debug)]
+pub struct CompactionFilter {
+    pub id: Option<i64>,
+    pub kind: Option<String>,
+    pub state: Option<String>,
+    pub limit: Option<usize>,
 }
 
 /// What SHOW LOCKS or SHOW COMPACTIONS asks about.

@@ -3,12 +3,14 @@
 use skep_base::Result;
 
 use super::clauses::{
-    bucket_count, buckets, column, constraint, file_format, optional_partition, partition_filter, partition_spec,
-    plain_column, properties, serde_properties, skew, skewed_values,
+    bucket_count, buckets, column, comment, constraint, file_format, optional_partition, partition_filter,
+    partition_spec, plain_column, properties, serde_properties, skew, skewed_values,
 };
 use super::create::{cascade, view_query};
 use super::cursor::Parser;
-use crate::ast::{AlterAction, AlterDatabase, AlterTable, ColumnPosition, Ddl, NewPartition, Principal, PrincipalKind};
+use crate::ast::{
+    AlterAction, AlterDatabase, AlterTable, ColumnPosition, Ddl, Msck, NewPartition, Principal, PrincipalKind,
+};
 
 /// After ALTER.
 pub fn alter(p: &mut Parser) -> Result<Ddl> {
@@ -17,6 +19,10 @@ pub fn alter(p: &mut Parser) -> Result<Ddl> {
     }
     let view = p.choice(&[("table", false), ("view", true)]).ok_or_else(|| p.expected("TABLE, VIEW or DATABASE"))?;
     let name = p.object_name()?;
+    // Amazon EMR's spelling of MSCK REPAIR TABLE.
+    if !view && p.eat("recover partitions") {
+        return Ok(Ddl::Msck(Msck { repair: true, table: name, add: true, drop: false, filter: None }));
+    }
     let partition = if view { None } else { optional_partition(p)? };
     let action = if view {
         view_action(p)?
@@ -128,7 +134,10 @@ fn storage_action(p: &mut Parser) -> Result<Option<AlterAction>> {
     } else if p.eat("update statistics") {
         let column = p.eat_any(&["for column", "for"]).then(|| p.identifier()).transpose()?;
         p.expect("set")?;
-        AlterAction::UpdateStatistics { column, properties: properties(p)? }
+        let properties = properties(p)?;
+        // Hive keeps no such comment either.
+        comment(p)?;
+        AlterAction::UpdateStatistics { column, properties }
     } else if p.eat("set serde") {
         AlterAction::SetSerde { class: p.string()?, properties: serde_properties(p)? }
     } else if p.eat("set serdeproperties") {

@@ -91,7 +91,11 @@ pub fn stored_as(p: &mut Parser) -> Result<Option<FileFormat>> {
 pub fn file_format(p: &mut Parser) -> Result<FileFormat> {
     let Some(input) = p.optional("inputformat", Parser::string)? else { return p.identifier().map(FileFormat::Named) };
     p.expect("outputformat")?;
-    Ok(FileFormat::Classes { input, output: p.string()?, serde: p.optional("serde", Parser::string)? })
+    let (output, serde) = (p.string()?, p.optional("serde", Parser::string)?);
+    // These were for HCatalog, and Hive ignores them too.
+    p.optional("inputdriver", Parser::string)?;
+    p.optional("outputdriver", Parser::string)?;
+    Ok(FileFormat::Classes { input, output, serde })
 }
 
 /// After CLUSTERED BY: `(column, ...) [SORTED BY (column [ASC | DESC], ...)] INTO count BUCKETS`

@@ -70,7 +70,8 @@ pub fn analyze(p: &mut Parser) -> Result<Analyze> {
         return Err(p.unsupported("CACHE METADATA"));
     }
     p.expect("compute statistics")?;
-    let no_scan = p.eat("noscan");
+    // Hive 2's PARTIALSCAN finds the same figures as a whole scan.
+    let no_scan = !p.eat("partialscan") && p.eat("noscan");
     let names = |p: &mut Parser| if p.at_identifier() { p.list(Parser::identifier) } else { Ok(Vec::new()) };
     Ok(Analyze { table, partition, no_scan, columns: if no_scan { None } else { p.optional("for columns", names)? } })
 }

@@ -53,6 +53,7 @@ pub fn statement(p: &mut Parser) -> Result<Statement> {
         ("show", show::show),
         ("describe", show::describe),
         ("desc", show::describe),
+        ("optimize table", transaction::optimize),
         ("truncate", truncate),
         ("msck", msck),
         ("load", |p| Ok(Statement::Load(Box::new(data::load(p)?)))),

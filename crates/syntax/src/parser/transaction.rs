@@ -8,7 +8,8 @@ use super::expr::expr;
 use super::query::{alias, or_default};
 use super::relation::from_clause;
 use crate::ast::{
-    AlterAction, Expr, Ident, Modify, ModifyAction, ModifyClause, Statement, Subject, TableSource, TransactionStatement,
+    AlterAction, AlterTable, CompactionFilter, Ddl, Expr, Ident, Modify, ModifyAction, ModifyClause, Statement,
+    Subject, TableSource, TransactionStatement,
 };
 use crate::lexer::TokenKind;
 
@@ -120,12 +121,26 @@ pub fn show_locks(p: &mut Parser) -> Result<Statement> {
     Ok(Statement::Transaction(TransactionStatement::ShowLocks(subject)))
 }
 
-/// `[subject] [TYPE 'type'] [STATUS 'state']`
+/// `COMPACTIONID = id | [subject] [TYPE 'type'] [STATUS 'state'] [LIMIT count]`
 pub fn show_compactions(p: &mut Parser) -> Result<Statement> {
-    let subject = if p.kind_ahead(1) == TokenKind::String { Subject::Everything } else { subject(p)? };
+    let id = p.optional("compactionid =", Parser::number)?;
+    let has_subject = !matches!(p.kind_ahead(1), TokenKind::String | TokenKind::Number) && !p.at("order by");
+    let subject = if has_subject { subject(p)? } else { Subject::Everything };
     let kind = p.optional("type", Parser::string)?;
     let state = p.eat_any(&["status", "state"]).then(|| p.string()).transpose()?;
-    Ok(Statement::Transaction(TransactionStatement::ShowCompactions { subject, kind, state }))
+    if p.at_any(&["pool", "order by"]) {
+        return Err(p.unsupported("SHOW COMPACTIONS with POOL or ORDER BY"));
+    }
+    let filter = CompactionFilter { id, kind, state, limit: p.optional("limit", Parser::number)? };
+    Ok(Statement::Transaction(TransactionStatement::ShowCompactions { subject, filter }))
+}
+
+/// `name REWRITE DATA`, after OPTIMIZE TABLE.
+pub fn optimize(p: &mut Parser) -> Result<Statement> {
+    let name = p.object_name()?;
+    p.expect("rewrite data")?;
+    let action = AlterAction::Compact { kind: "major".to_owned(), properties: Vec::new() };
+    Ok(Ddl::AlterTable(Box::new(AlterTable { name, view: false, partition: None, action })).into())
 }
 
 /// `[DATABASE name | table [PARTITION (...)]]`

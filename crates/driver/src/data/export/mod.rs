@@ -13,15 +13,15 @@ use skep_storage::{Change, Commit, Disposal, Location};
 use skep_syntax::ast::{Export, Import};
 
 use super::commit::{Delivery, Mode, TableCommit, total_size};
+use super::load::INVALID_PATH;
 use super::target;
-use crate::ddl::partition::Spec;
+use crate::ddl::partition::{self, Spec, add};
 use crate::ddl::{Context, define, folders};
 use crate::{Outcome, Session};
 
 const METADATA: &str = "_metadata";
 
-const INVALID_PATH: Code = Code::new(10027, "Invalid path");
-const PARTITION_EXISTS: Code = Code::new(10118, "Partition already exists");
+const INVALID_METADATA: Code = Code::new(10116, "The metadata file could not be parsed:");
 const TABLE_HAS_DATA: Code = Code::new(10119, "Table exists and contains data files");
 const INCOMPATIBLE: Code = Code::new(10120, "The existing table is not compatible with the Export/Import spec.");
 
@@ -80,7 +80,7 @@ fn stage_files(
         };
         Ok((unit, files))
     };
-    target::units(table, target::partitions(table, statement.partition.as_ref(), cx)?).into_iter().map(stage).collect()
+    target::units(table, partition::matching(table, statement.partition.as_ref(), cx)?).into_iter().map(stage).collect()
 }
 
 pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<Outcome> {
@@ -112,7 +112,7 @@ pub(crate) async fn import(statement: &Import, session: &mut Session) -> Result<
             && cx.catalog.table(&table.name)?.is_some()
             && cx.catalog.partition(&table, &unit.values)?.is_some()
         {
-            return Err(Error::coded(PARTITION_EXISTS, table.partition_name(&unit.values)));
+            return Err(Error::coded(add::ALREADY_EXISTS, table.partition_name(&unit.values)));
         }
         let delivery = if folder == source {
             Delivery::default()
@@ -133,8 +133,7 @@ pub(crate) fn read_description(root: &Location, cx: &Context) -> Result<(Table, 
     if !cx.files.exists(&description)? {
         return Err(Error::coded(INVALID_PATH, format_args!("{root}: it holds no export")));
     }
-    metadata::decode(&cx.files.read(&description)?)
-        .ok_or_else(|| Error::semantic(format_args!("{description} is not the description of an exported table")))
+    metadata::decode(&cx.files.read(&description)?).ok_or_else(|| Error::coded(INVALID_METADATA, &description))
 }
 
 /// The table that the statement names, or else the one that was exported.
@@ -173,6 +172,8 @@ fn destination(
         table.properties.insert(property::EXTERNAL.into(), "TRUE".into());
         // The files may be the export's own, which a DROP must leave alone.
         table.properties.remove(property::EXTERNAL_PURGE);
+        // An export holds plain rows, also that of a transactional table.
+        table.properties.retain(|key, _| !key.starts_with(property::TRANSACTIONAL));
     }
     let folder = match location {
         Some(location) => location.clone(),
@@ -187,6 +188,7 @@ fn destination(
 fn difference(table: &Table, exported: &Table) -> Option<&'static str> {
     let (ours, theirs) = (&table.storage, &exported.storage);
     let partitioning = |table: &Table| table.partition_columns.iter().map(|column| column.field()).collect::<Vec<_>>();
+    let bucketing = |table: &Table| table.storage.buckets.clone().zip(Some(table.bucketing_version()));
     let checks = [
         (!table.is_any_view(), "It is a view"),
         (ours.fields() == theirs.fields(), "Column Schema does not match"),
@@ -194,7 +196,7 @@ fn difference(table: &Table, exported: &Table) -> Option<&'static str> {
         (ours.input_format == theirs.input_format, "Table inputformat/outputformats do not match"),
         (ours.serde == theirs.serde, "Table Serde class does not match"),
         (ours.serde_properties == theirs.serde_properties, "Table Serde format does not match"),
-        (ours.buckets == theirs.buckets, "Table bucketing spec does not match"),
+        (bucketing(table) == bucketing(exported), "Table bucketing spec does not match"),
     ];
     checks.into_iter().find_map(|(same, difference)| (!same).then_some(difference))
 }

@@ -11,6 +11,8 @@ use crate::ddl::Context;
 use crate::ddl::define::{columns, constraints};
 use crate::ddl::partition::values;
 
+const SKEWED_COLUMN: Code = Code::new(10207, "A skewed column can't change its name or type:");
+const CASCADE_OF_PARTITION: Code = Code::new(10300, "Altering a partition does not support cascade");
 const ORC_REORDERED: Code = Code::new(10311, "Reordering the columns of an ORC table would misread its files:");
 const ORC_SHORTENED: Code = Code::new(10313, "Replacing columns cannot drop columns for table");
 const CASCADE_WITHOUT_PARTITIONS: Code =
@@ -42,7 +44,6 @@ pub fn alter_table(table: &mut Table, action: &AlterAction, cx: &Context) -> Res
         check_types_widen(&table.storage.columns, &storage.columns)?;
     }
     table.storage = storage;
-    columns::check(table)?;
     changes.extend(follow_in_constraints(table, action, cx)?);
     if cascade {
         let mut partitions = cx.catalog.partitions(table, &PartitionFilter::all())?;
@@ -65,6 +66,9 @@ pub fn alter_storage(
 ) -> Result<Option<Change>> {
     let old = storage.columns.clone();
     let takes_schema = matches!(action, AlterAction::UpdateColumns { .. });
+    if !values.is_empty() && !takes_schema && cascade_of(action) == Some(true) {
+        return Err(Error::coded(CASCADE_OF_PARTITION, ""));
+    }
     if !takes_schema && storage.serde == classes::AVRO_SERDE && columns::of_serde(table, storage, cx)?.is_some() {
         let message = format!("The columns of {} come from its Avro schema", table.name);
         return Err(Error::semantic(message).note("set avro.schema.literal or avro.schema.url, or unset them"));
@@ -93,7 +97,7 @@ pub fn alter_storage(
         }
         None => {}
     }
-    columns::check_distinct(&storage.columns)?;
+    columns::check(&storage.columns, &table.partition_columns)?;
     check_layout_columns(storage)?;
     stale_statistics(table, values, &old, &storage.columns, cx)
 }
@@ -102,8 +106,7 @@ fn change(storage: &mut Storage, old: &Ident, mut new: Column, position: Option<
     let index = position_of(&storage.columns, old)?;
     let previous = storage.columns.remove(index);
     if storage.skew.as_ref().is_some_and(|skew| skew.columns.contains(&old.name)) && previous.field() != new.field() {
-        return Err(Error::semantic(format_args!("{} is a skewed column: its name and type can't change", old.name))
-            .at(old.span));
+        return Err(Error::coded(SKEWED_COLUMN, &old.name).at(old.span));
     }
     if let Some(buckets) = &mut storage.buckets {
         rename(
@@ -125,7 +128,7 @@ fn change(storage: &mut Storage, old: &Ident, mut new: Column, position: Option<
 pub fn change_partition_column(table: &mut Table, definition: &ColumnDef, cx: &Context) -> Result<()> {
     let (index, new) = (position_of(&table.partition_columns, &definition.name)?, columns::one(definition)?);
     let old = std::mem::replace(&mut table.partition_columns[index], new.clone());
-    columns::check(table)?;
+    columns::check(&table.storage.columns, &table.partition_columns)?;
     if old.ty == new.ty {
         return Ok(());
     }

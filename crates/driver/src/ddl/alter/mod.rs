@@ -17,8 +17,10 @@ use super::{Context, view};
 use crate::data;
 
 const DYNAMIC_PARTITIONS_OFF: Code = Code::new(10095, "Dynamic partition is disabled.");
+const ARCHIVING_OFF: Code = Code::new(10107, "Archiving methods are currently disabled.");
 const IS_A_VIEW: Code = Code::new(10131, "To alter a view you need to use the ALTER VIEW command.");
 const IS_A_TABLE: Code = Code::new(10132, "To alter a base table you need to use the ALTER TABLE command.");
+const PARTIAL_SPEC: Code = Code::new(10299, "SET LOCATION does not allow partial partition spec");
 
 pub(super) async fn run(alter: &AlterTable, cx: &Context<'_>) -> Result<()> {
     let table = cx.table(&alter.name)?;
@@ -63,15 +65,21 @@ fn run_locked(mut table: Table, spec: Option<&PartitionSpec>, action: &AlterActi
             return partition::drop::run(&table, filters, *if_exists, *purge, cx);
         }
         (AlterAction::RenamePartition(new), Some(old)) => return partition::moves::rename(&table, old, new, cx),
-        (AlterAction::UpdateStatistics { column, properties }, _) => {
-            return statistics::update(&table, spec, column.as_ref(), properties, cx);
+        (AlterAction::UpdateStatistics { column: Some(column), properties }, _) => {
+            return statistics::of_column(&table, spec, column, properties, cx);
         }
         (AlterAction::Archive(_) | AlterAction::Unarchive(_), _) => {
-            return Err(Error::unsupported("Archiving partitions"));
+            return Err(match cx.settings.flag("hive.archive.enabled") {
+                true => Error::unsupported("Archiving partitions"),
+                false => Error::coded(ARCHIVING_OFF, ""),
+            });
         }
         (AlterAction::Touch(Some(spec)), _) | (_, Some(spec)) => return alter_partitions(&table, spec, action, cx),
 
         (AlterAction::Touch(None), None) => {}
+        (AlterAction::UpdateStatistics { properties, .. }, None) => {
+            statistics::of_rows(&mut table.properties, properties)?
+        }
         (AlterAction::SetOwner(owner), None) => table.owner = define::owner(owner),
         (AlterAction::SetQuery(query), None) => view::redefine(&mut table, query, &[], &[], cx)?,
         (AlterAction::SetProperties(set), None) => properties::set(&mut table, set, cx)?,
@@ -104,8 +112,7 @@ fn alter_partitions(table: &Table, clause: &PartitionSpec, action: &AlterAction,
     for Partition { values, storage, properties, .. } in &mut partitions {
         match action {
             AlterAction::Touch(_) => {}
-            AlterAction::SetProperties(set) => properties.extend(define::properties(set)),
-            AlterAction::UnsetProperties { keys, .. } => properties.retain(|key, _| !keys.contains(key)),
+            AlterAction::UpdateStatistics { properties: figures, .. } => statistics::of_rows(properties, figures)?,
             action if columns::edits_columns(action) => {
                 changes.extend(columns::alter_storage(storage, values, action, table, cx)?)
             }
@@ -129,8 +136,11 @@ fn named_partitions(
     cx: &Context,
 ) -> Result<Vec<Partition>> {
     let spec = Spec::resolve(table, clause, cx)?;
-    if spec.is_full() || matches!(action, AlterAction::SetLocation(_)) {
+    if spec.is_full() {
         return Ok(vec![spec.require_one(cx)?]);
+    }
+    if matches!(action, AlterAction::SetLocation(_)) {
+        return Err(Error::coded(PARTIAL_SPEC, &spec).at(clause.span));
     }
     if !cx.settings.flag("hive.exec.dynamic.partition") {
         let advice = "Either enable it by setting hive.exec.dynamic.partition=true or specify partition column values";

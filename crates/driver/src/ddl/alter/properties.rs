@@ -1,7 +1,7 @@
 //! SET and UNSET TBLPROPERTIES, some of which change what a table is.
 
 use skep_base::{Code, Error, Result};
-use skep_catalog::{Table, TableKind, property};
+use skep_catalog::{Partition, PartitionFilter, Table, TableKind, property};
 use skep_storage::Location;
 use skep_syntax::ast::Property;
 
@@ -54,11 +54,27 @@ fn follow_properties(table: &mut Table, before: &Table, cx: &Context) -> Result<
     }
     table.kind = if table.flag(property::EXTERNAL) { TableKind::External } else { TableKind::Managed };
     format::check_transactional(table)?;
+    if table.has_row_ids() && !before.has_row_ids() {
+        check_partitions_are_orc(table, cx)?;
+    }
     if !before.owns_files() {
         folders::check_ownable(table, &Location::parse(&table.storage.location)?, cx)?;
     }
     if let Some(columns) = columns::of_serde(table, &table.storage, cx)? {
         table.storage.columns = columns;
     }
-    columns::check(table)
+    columns::check(&table.storage.columns, &table.partition_columns)
+}
+
+/// Only the rows of ORC files can be given ids.
+fn check_partitions_are_orc(table: &Table, cx: &Context) -> Result<()> {
+    let partitions = cx.catalog.partitions(table, &PartitionFilter::all())?;
+    match partitions.iter().find(|partition| !format::is_orc(&partition.storage)) {
+        Some(Partition { values, .. }) => Err(Error::semantic(format_args!(
+            "{} can't become fully transactional: its partition {} is not ORC",
+            table.name,
+            table.partition_name(values)
+        ))),
+        None => Ok(()),
+    }
 }

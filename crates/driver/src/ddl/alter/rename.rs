@@ -5,7 +5,7 @@ use skep_catalog::{Change, PartitionFilter, Table, TableKind};
 use skep_storage::Location;
 use skep_syntax::ast::ObjectName;
 
-use crate::ddl::{Context, define, folders};
+use crate::ddl::{Context, define, folders, moves};
 
 /// A managed table that is in its default folder moves to the default folder of its new name.
 /// A temporary one stays, as that folder may be another table's.
@@ -16,7 +16,7 @@ pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> 
     if cx.catalog.table(&new_name)?.is_some_and(|other| other.temporary || !table.temporary) {
         return Err(Error::execution(format_args!("Unable to rename {old_name}: the table {new_name} already exists")));
     }
-    let (mut moves, mut partitions) = (Vec::new(), Vec::new());
+    let (mut moved, mut partitions) = (None, Vec::new());
     let (from, to) =
         (folders::default_location(&old_name, false, cx)?, folders::default_location(&new_name, false, cx)?);
     if table.kind == TableKind::Managed && !table.temporary && table.storage.location == from.as_str() && from != to {
@@ -27,7 +27,7 @@ pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> 
             }
         }
         table.storage.location = to.to_string();
-        moves.push((from, to));
+        moved = Some(moves::between((old_name.clone(), Vec::new()), from, (new_name.clone(), Vec::new()), to));
     }
     let before = std::mem::replace(&mut table.name, new_name.clone());
     define::touch(&mut table.properties);
@@ -35,6 +35,6 @@ pub fn run(mut table: Table, new_name: &ObjectName, cx: &Context) -> Result<()> 
         Change::AlterTable { name: old_name, table: table.clone().into() },
         Change::PutPartitions { table: new_name, partitions },
     ];
-    folders::move_then(&moves, cx, || cx.catalog.apply(&changes))?;
+    cx.files.move_folders(moved.as_slice(), || cx.catalog.apply(&changes))?;
     cx.session.move_rules(&Table { name: before, ..table.clone() }, Some(&table))
 }

@@ -3,54 +3,34 @@
 use std::str::FromStr;
 
 use skep_base::{Error, Result, codes};
-use skep_catalog::{Change, ColumnStatistics, Table, property};
+use skep_catalog::{Change, ColumnStatistics, Properties, Table, property};
 use skep_syntax::ast::{Ident, PartitionSpec, Property};
 
 use crate::ddl::partition::{self, values};
 use crate::ddl::{Context, define};
 
-pub fn update(
-    table: &Table,
-    spec: Option<&PartitionSpec>,
-    column: Option<&Ident>,
-    figures: &[Property],
-    cx: &Context,
-) -> Result<()> {
-    let change = match column {
-        Some(column) => {
-            let values = partition::one_or_whole_table(table, spec, cx)?.map(|partition| partition.values);
-            of_column(table, values.unwrap_or_default(), column, figures, cx)?
-        }
-        None => of_rows(table, spec, figures, cx)?,
-    };
-    cx.catalog.apply(&[change])
-}
-
 /// Figures that a user gave are not marked as accurate, so nobody answers a query from them.
-fn of_rows(table: &Table, spec: Option<&PartitionSpec>, figures: &[Property], cx: &Context) -> Result<Change> {
+pub fn of_rows(properties: &mut Properties, figures: &[Property]) -> Result<()> {
     for Property { key, value } in figures {
         if ![property::NUM_ROWS, property::RAW_DATA_SIZE].contains(&key.as_str()) {
             return Err(Error::semantic(format_args!("UPDATE STATISTICS sets numRows and rawDataSize, not '{key}'")));
         }
         count(key, value)?;
     }
-    let (name, set) = (table.name.clone(), define::properties(figures));
-    let Some(spec) = spec else {
-        return Ok(Change::SetProperties { table: name, set, unset: vec![property::STATS_ACCURATE.into()] });
-    };
-    let mut partition = partition::Spec::resolve(table, spec, cx)?.require_one(cx)?;
-    partition.properties.extend(set);
-    partition.properties.remove(property::STATS_ACCURATE);
-    Ok(Change::PutPartitions { table: name, partitions: vec![partition] })
+    properties.extend(define::properties(figures));
+    properties.remove(property::STATS_ACCURATE);
+    Ok(())
 }
 
-fn of_column(
+pub fn of_column(
     table: &Table,
-    partition: Vec<String>,
+    spec: Option<&PartitionSpec>,
     name: &Ident,
     figures: &[Property],
     cx: &Context,
-) -> Result<Change> {
+) -> Result<()> {
+    let partition =
+        partition::one_or_whole_table(table, spec, cx)?.map(|partition| partition.values).unwrap_or_default();
     let Some(column) = table.storage.columns.iter().find(|column| column.name == name.name) else {
         return Err(Error::coded(codes::INVALID_COLUMN, &name.name).at(name.span));
     };
@@ -79,7 +59,7 @@ fn of_column(
         }
     }
     statistics.push(new);
-    Ok(Change::SetColumnStatistics { table: table.name.clone(), partition, statistics })
+    cx.catalog.apply(&[Change::SetColumnStatistics { table: table.name.clone(), partition, statistics }])
 }
 
 pub fn count(key: &str, value: &str) -> Result<i64> {

@@ -8,7 +8,10 @@ use skep_syntax::ast::AlterAction;
 use crate::ddl::define::{self, columns, format, layout};
 use crate::ddl::{Context, folders};
 
-const LEAVES_ORC: Code = Code::new(10309, "Changing the SerDe or file format of an ORC table would hide its rows:");
+const NOT_BUCKETED: Code = Code::new(10145, "Table is not bucketized:");
+const NOT_SKEWED: Code = Code::new(10196, "This operation is only valid on skewed table:");
+const LEAVES_ORC_SERDE: Code = Code::new(10309, "Changing the SerDe of an ORC table would hide its rows:");
+const LEAVES_ORC_FORMAT: Code = Code::new(10310, "Changing the file format of an ORC table would hide its rows:");
 
 /// `storage` and `properties` belong to `table` or to one of its partitions.
 pub fn alter(
@@ -21,7 +24,7 @@ pub fn alter(
     let was_guarded = is_guarded_orc(storage, cx);
     match action {
         AlterAction::SetLocation(location) => {
-            let folder = cx.files.resolve(location)?;
+            let folder = folders::absolute(location, cx)?;
             folders::check_ownable(table, &folder, cx)?;
             storage.location = folder.into();
             properties.retain(|key, _| !property::STATISTICS.contains(&key.as_str()));
@@ -36,12 +39,13 @@ pub fn alter(
         AlterAction::UnsetSerdeProperties(keys) => storage.serde_properties.retain(|key, _| !keys.contains(key)),
         action => return alter_layout(storage, action, table, cx),
     }
+    let leaves_orc = if matches!(action, AlterAction::SetFileFormat(_)) { LEAVES_ORC_FORMAT } else { LEAVES_ORC_SERDE };
     if table.has_row_ids() && storage.serde != classes::ORC_SERDE {
-        return Err(Error::coded(LEAVES_ORC, &table.name));
+        return Err(Error::coded(leaves_orc, &table.name));
     }
     if was_guarded && !is_guarded_orc(storage, cx) {
         return Err(
-            Error::coded(LEAVES_ORC, &table.name).note("set hive.exec.schema.evolution=false to change it anyway")
+            Error::coded(leaves_orc, &table.name).note("set hive.exec.schema.evolution=false to change it anyway")
         );
     }
     if let Some(columns) = columns::of_serde(table, storage, cx)? {
@@ -59,7 +63,7 @@ fn alter_layout(storage: &mut Storage, action: &AlterAction, table: &Table, cx: 
     match action {
         AlterAction::ClusteredBy(buckets) => storage.buckets = Some(layout::buckets(buckets, storage)?),
         AlterAction::SetBucketCount(count) => {
-            let not_bucketed = || Error::semantic(format_args!("Table {} is not bucketed", table.name));
+            let not_bucketed = || Error::coded(NOT_BUCKETED, &table.name);
             storage.buckets.as_mut().ok_or_else(not_bucketed)?.count = layout::bucket_count(*count)?;
         }
         AlterAction::NotClustered => storage.buckets = None,
@@ -71,7 +75,7 @@ fn alter_layout(storage: &mut Storage, action: &AlterAction, table: &Table, cx: 
             let skew = skew(storage, table)?;
             for (values, location) in locations {
                 skew.locations.retain(|(known, _)| known != values);
-                skew.locations.push((values.clone(), cx.files.resolve(location)?.into()));
+                skew.locations.push((values.clone(), folders::absolute(location, cx)?.into()));
             }
         }
         _ => return Err(Error::semantic("This ALTER applies to a whole table, not to a partition")),
@@ -80,5 +84,5 @@ fn alter_layout(storage: &mut Storage, action: &AlterAction, table: &Table, cx: 
 }
 
 fn skew<'s>(storage: &'s mut Storage, table: &Table) -> Result<&'s mut Skew> {
-    storage.skew.as_mut().ok_or_else(|| Error::semantic(format_args!("Table {} is not skewed", table.name)))
+    storage.skew.as_mut().ok_or_else(|| Error::coded(NOT_SKEWED, &table.name))
 }

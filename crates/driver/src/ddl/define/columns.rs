@@ -30,6 +30,11 @@ pub fn one(column: &ColumnDef) -> Result<Column> {
     if RESERVED.contains(&column.name.name.as_str()) {
         return Err(Error::coded(RESERVED_NAME, column.name.name.to_uppercase()).at(column.name.span));
     }
+    if column.name.name.contains(['.', ':']) {
+        return Err(
+            Error::parse("[., :] can not be used in column name in create table statement.").at(column.name.span)
+        );
+    }
     let ty = skep_analyzer::hive_type(&column.ty);
     if let Some(name) = repeated_field(&ty) {
         return Err(Error::coded(REPEATED_FIELD, format_args!("\"{name}\"")).at(column.name.span));
@@ -59,11 +64,11 @@ pub fn check_distinct(columns: &[Column]) -> Result<()> {
 }
 
 /// Checks a table's columns and partition columns against each other.
-pub fn check(table: &Table) -> Result<()> {
-    check_distinct(&table.storage.columns)?;
-    check_distinct(&table.partition_columns)?;
-    for Column { name, ty, .. } in &table.partition_columns {
-        if table.storage.columns.iter().any(|column| column.name == *name) {
+pub fn check(columns: &[Column], partition_columns: &[Column]) -> Result<()> {
+    check_distinct(columns)?;
+    check_distinct(partition_columns)?;
+    for Column { name, ty, .. } in partition_columns {
+        if columns.iter().any(|column| column.name == *name) {
             return Err(Error::coded(REPEATED_PARTITION_COLUMN, format_args!("'{name}'")));
         }
         if ty.is_complex() {

@@ -8,7 +8,10 @@ use skep_syntax::ast::{Delimiters, FileFormat, RowFormat};
 
 use crate::ddl::Context;
 
-const LINE_TERMINATOR: Code = Code::new(10060, r"LINES TERMINATED BY only supports newline '\n' right now");
+const LINE_TERMINATOR: Code = Code::new(10064, r"LINES TERMINATED BY only supports newline '\n' right now");
+
+const NO_INPUT_FORMAT: Code = Code::new(10054, "Input format must implement InputFormat:");
+const NO_OUTPUT_FORMAT: Code = Code::new(10055, "Output Format must implement HiveOutputFormat:");
 
 /// The storage of a table that has neither clause.
 pub fn default_storage(external: bool, cx: &Context) -> Result<Storage> {
@@ -31,6 +34,11 @@ pub fn apply(storage: &mut Storage, file: Option<&FileFormat>, row: Option<&RowF
         Some(FileFormat::Classes { input, output, serde }) => {
             if let Some(class) = [input, output].into_iter().find(|class| Container::of(class).is_none()) {
                 return Err(missing_class("file format", class));
+            }
+            if input.ends_with("OutputFormat") {
+                return Err(Error::coded(NO_INPUT_FORMAT, input));
+            } else if output.ends_with("InputFormat") {
+                return Err(Error::coded(NO_OUTPUT_FORMAT, output));
             }
             (storage.input_format, storage.output_format) = (input.clone(), output.clone());
             set_serde(storage, serde.as_deref().unwrap_or(cx.settings.text("hive.default.serde")))?;
@@ -107,7 +115,7 @@ pub fn is_orc(storage: &Storage) -> bool {
 /// Refuses a table that Hive would not let be transactional.
 pub fn check_transactional(table: &Table) -> Result<()> {
     let name = &table.name;
-    let mode = table.properties.get("transactional_properties").map(|mode| mode.to_lowercase());
+    let mode = table.properties.get(property::TRANSACTIONAL_PROPERTIES).map(|mode| mode.to_lowercase());
     let problem = match (table.is_transactional(), mode.as_deref()) {
         (false, Some(_)) if !table.properties.contains_key(property::TRANSACTIONAL) => {
             "Cannot specify transactional_properties without transactional".into()

@@ -4,6 +4,7 @@ use skep_base::{Code, Error, Result, codes};
 use skep_catalog::{Buckets, Skew, SortColumn, Storage};
 use skep_syntax::ast::{self, Ident};
 
+const BUCKET_COUNT: Code = Code::new(10037, "The number of buckets must be from 1 to 1000000, not");
 const REPEATED_SKEWED_COLUMN: Code = Code::new(10202, "Duplicate skewed column name:");
 const UNKNOWN_SKEWED_COLUMN: Code = Code::new(10203, "Invalid skewed column name:");
 const SKEWED_VALUE_COUNT: Code =
@@ -28,7 +29,7 @@ pub fn bucket_count(count: u32) -> Result<u32> {
     // A bucket's number has six digits in the name of its file.
     match count {
         1..=1_000_000 => Ok(count),
-        _ => Err(Error::semantic(format_args!("The number of buckets must be from 1 to 1000000, not {count}"))),
+        _ => Err(Error::coded(BUCKET_COUNT, count)),
     }
 }
 

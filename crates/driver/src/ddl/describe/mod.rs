@@ -11,7 +11,7 @@ use skep_formats::classes;
 use skep_syntax::ast::{Describe, Detail};
 
 use super::partition::Spec;
-use super::{Context, folders};
+use super::{Context, folders, json};
 use crate::Outcome;
 use sheet::Sheet;
 pub(super) use sheet::{escaped, padded};
@@ -28,6 +28,9 @@ pub(super) fn run(describe: &Describe, cx: &Context) -> Result<Outcome> {
             let table = cx.table(name).or_else(|error| database().and(Err(error)))?;
             let partition =
                 partition.as_ref().map(|spec| Spec::resolve(&table, spec, cx)?.require_one(cx)).transpose()?;
+            if *detail != Detail::Plain || !column_path.is_empty() {
+                json::refuse_if_wanted("This form of DESCRIBE", cx)?;
+            }
             match column_path.as_slice() {
                 [] => whole(&table, partition.as_ref(), *detail, cx),
                 [name] if *detail == Detail::Formatted => column::statistics(&table, partition.as_ref(), name, cx),
@@ -41,6 +44,9 @@ pub(super) fn run(describe: &Describe, cx: &Context) -> Result<Outcome> {
 }
 
 fn database(database: &Database, extended: bool, cx: &Context) -> Result<Outcome> {
+    if json::is_wanted(cx) {
+        return json::database(database, extended, cx);
+    }
     let mut cells = vec![
         ("db_name", database.name.clone()),
         ("comment", database.comment.clone().unwrap_or_default()),
@@ -61,6 +67,9 @@ fn database(database: &Database, extended: bool, cx: &Context) -> Result<Outcome
 
 fn whole(table: &Table, partition: Option<&Partition>, detail: Detail, cx: &Context) -> Result<Outcome> {
     let storage = partition.filter(|_| !table.is_view()).map_or(&table.storage, |partition| &partition.storage);
+    if json::is_wanted(cx) {
+        return json::columns(storage.columns.iter().chain(&table.partition_columns));
+    }
     let mut sheet = Sheet::new(cx.session);
     if detail == Detail::Formatted {
         sheet.column_headings();

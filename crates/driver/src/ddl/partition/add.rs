@@ -10,7 +10,7 @@ use skep_syntax::ast::NewPartition;
 use super::Spec;
 use crate::ddl::{Context, define, folders};
 
-pub(super) const ALREADY_EXISTS: Code = Code::new(10118, "Partition already exists");
+pub(crate) const ALREADY_EXISTS: Code = Code::new(10118, "Partition already exists");
 
 pub fn run(table: &Table, clauses: &[NewPartition], if_not_exists: bool, cx: &Context) -> Result<()> {
     let mut partitions = Vec::new();

@@ -9,4 +9,4 @@ mod spec;
 pub(super) mod values;
 
 pub(crate) use filter::Filter;
-pub(crate) use spec::{Spec, one_or_whole_table};
+pub(crate) use spec::{Spec, matching, one_or_whole_table};

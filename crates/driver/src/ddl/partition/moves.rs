@@ -7,7 +7,7 @@ use skep_syntax::ast::PartitionSpec;
 
 use super::Spec;
 use super::add::ALREADY_EXISTS;
-use crate::ddl::{Context, define, folders};
+use crate::ddl::{Context, define, folders, moves};
 
 const GAP_IN_VALUES: Code = Code::new(10234, "Partition values specified are not continuous:");
 const INCOMPATIBLE: Code =
@@ -34,7 +34,9 @@ pub fn exchange(target: &TableName, source: &TableName, clause: &PartitionSpec, 
     let (target, source) = (&cx.catalog.require_table(target)?, &cx.catalog.require_table(source)?);
 
     let alike = |a: &[Column], b: &[Column]| a.iter().map(Column::field).eq(b.iter().map(Column::field));
+    let hashes_alike = source.storage.buckets.is_none() || source.bucketing_version() == target.bucketing_version();
     if source.is_any_view()
+        || !hashes_alike
         || !alike(&source.storage.columns, &target.storage.columns)
         || !alike(&source.partition_columns, &target.partition_columns)
     {
@@ -63,7 +65,7 @@ fn transfer(
     cx: &Context,
 ) -> Result<()> {
     cx.catalog.check_writable(source)?;
-    let (mut moves, mut changes) = (Vec::new(), Vec::new());
+    let (mut moved, mut changes) = (Vec::new(), Vec::new());
     for (mut partition, values) in partitions {
         if cx.catalog.partition(target, &values)?.is_some() {
             return Err(already_exists(target, &values));
@@ -72,7 +74,8 @@ fn transfer(
         if with_files && location != partition.storage.location {
             let from = Location::parse(&partition.storage.location)?;
             cx.files.check_removable(&from)?;
-            moves.push((from, Location::parse(&location)?));
+            let (old, new) = ((source.name.clone(), partition.values.clone()), (target.name.clone(), values.clone()));
+            moved.push(moves::between(old, from, new, Location::parse(&location)?));
             partition.storage.location = location;
         }
         let statistics = cx.catalog.column_statistics(&source.name, &partition.values)?;
@@ -84,8 +87,8 @@ fn transfer(
             Change::DropPartitions { table: source.name.clone(), values: vec![old_values] },
         ]);
     }
-    folders::move_then(&moves, cx, || cx.catalog.apply(&changes))?;
-    moves.iter().try_for_each(|(from, _)| folders::remove_empty_parents(from, source, cx))
+    cx.files.move_folders(&moved, || cx.catalog.apply(&changes))?;
+    moved.iter().try_for_each(|step| folders::remove_empty_parents(&step.from, source, cx))
 }
 
 fn already_exists(table: &Table, values: &[String]) -> Error {

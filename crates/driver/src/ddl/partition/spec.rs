@@ -9,6 +9,7 @@ use skep_syntax::ast::{Ident, PartitionSpec};
 
 use crate::ddl::Context;
 
+const NO_PARTITION: Code = Code::new(10115, "Table is partitioned and partition specification is needed:");
 const RESERVED_VALUE: Code = Code::new(10111, "Partition value contains a reserved substring");
 
 /// The endings of the folders that Hive uses while it archives a partition.
@@ -51,23 +52,20 @@ impl<'t> Spec<'t> {
         })
     }
 
-    /// The values of a partition that is about to be made.
-    pub fn for_new_partition(&self, cx: &Context) -> Result<Vec<String>> {
-        let values = self.full()?;
+    /// Checks the given values for a partition that is about to be made.
+    pub fn check_new_values(&self, cx: &Context) -> Result<()> {
+        let values: Vec<_> = self.values.iter().flatten().cloned().collect();
         if values.iter().any(String::is_empty) {
             return Err(Error::semantic(format_args!("A partition value can't be empty: {self}")));
         }
         check_whitelist(&values, cx)?;
-        values
-            .iter()
-            .filter(|value| *value != cx.null_partition())
-            .try_for_each(|value| check_unreserved(value, cx))?;
-        Ok(values)
+        values.iter().filter(|value| *value != cx.null_partition()).try_for_each(|value| check_unreserved(value, cx))
     }
 
-    /// The same for ALTER, which unlike LOAD can't make the default partition.
+    /// The values of a partition that ALTER is about to make. Unlike LOAD, it can't make the default partition.
     pub(super) fn for_added_partition(&self, cx: &Context) -> Result<Vec<String>> {
-        let values = self.for_new_partition(cx)?;
+        let values = self.full()?;
+        self.check_new_values(cx)?;
         values.iter().try_for_each(|value| check_unreserved(value, cx))?;
         Ok(values)
     }
@@ -106,6 +104,16 @@ impl fmt::Display for Spec<'_> {
     }
 }
 
+/// The partitions that the clause matches, or all without one. A clause with every value must name one that exists.
+pub(crate) fn matching(table: &Table, spec: Option<&PartitionSpec>, cx: &Context) -> Result<Vec<Partition>> {
+    match spec.map(|spec| Spec::resolve(table, spec, cx)).transpose()? {
+        Some(spec) if spec.is_full() => spec.require_any(cx),
+        Some(spec) => cx.catalog.partitions_with(table, &spec.matching_values(cx)?),
+        None if table.is_partitioned() => cx.catalog.partitions(table, &PartitionFilter::all()),
+        None => Ok(Vec::new()),
+    }
+}
+
 /// For a statement that works on one folder: the partition, or none for a table without partitions.
 pub(crate) fn one_or_whole_table(
     table: &Table,
@@ -113,7 +121,7 @@ pub(crate) fn one_or_whole_table(
     cx: &Context,
 ) -> Result<Option<Partition>> {
     if spec.is_none() && table.is_partitioned() {
-        return Err(Error::semantic(format_args!("{} is partitioned, but no partition is specified", table.name)));
+        return Err(Error::coded(NO_PARTITION, &table.name));
     }
     spec.map(|spec| Spec::resolve(table, spec, cx)?.require_one(cx)).transpose()
 }

@@ -178,6 +178,7 @@ fn joined(items: impl Iterator<Item = String>, separator: &str) -> String {
     items.collect::<Vec<_>>().join(separator)
 }
 
+/// Hive's command line would end the statement at a bare `;`.
 fn literal(text: &str) -> String {
-    format!("'{}'", crate::ddl::describe::escaped(text, '\''))
+    format!("'{}'", crate::ddl::describe::escaped(text, '\'').replace(';', r"\;"))
 }

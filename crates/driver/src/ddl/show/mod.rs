@@ -9,8 +9,8 @@ use skep_base::{Error, Result};
 use skep_catalog::{Table, TableKind};
 use skep_syntax::ast::{Ident, Show};
 
-use super::Context;
 use super::describe::padded;
+use super::{Context, json};
 use crate::{Outcome, materialized};
 pub use pattern::Pattern;
 
@@ -18,10 +18,12 @@ pub(super) fn run(show: &Show, cx: &Context) -> Result<Outcome> {
     Ok(match show {
         Show::Databases { pattern } => {
             let pattern = Pattern::of_names(pattern.as_deref(), cx.settings)?;
-            Outcome::lines(
+            names(
                 "database_name",
+                "databases",
                 cx.catalog.database_names()?.into_iter().filter(|name| pattern.matches(name)),
-            )
+                cx,
+            )?
         }
         Show::Tables { database, pattern, table_type, extended } => {
             let mut tables = tables(database.as_ref(), pattern.as_deref(), cx)?;
@@ -29,17 +31,16 @@ pub(super) fn run(show: &Show, cx: &Context) -> Result<Outcome> {
                 tables.retain(|(_, kind)| kind.name().eq_ignore_ascii_case(wanted));
             }
             if *extended {
+                json::refuse_if_wanted("SHOW EXTENDED TABLES", cx)?;
                 let rows = tables.into_iter().map(|(name, kind)| vec![Some(name), Some(kind.name().into())]);
                 return Ok(Outcome::text(&["tab_name", "table_type"], rows.collect()));
             }
-            Outcome::lines("tab_name", tables.into_iter().map(|(name, _)| name))
+            names("tab_name", "tables", tables.into_iter().map(|(name, _)| name), cx)?
         }
         Show::Views { database, pattern } => {
             let tables = tables(database.as_ref(), pattern.as_deref(), cx)?;
-            Outcome::lines(
-                "tab_name",
-                tables.into_iter().filter(|(_, kind)| *kind == TableKind::View).map(|(name, _)| name),
-            )
+            let views = tables.into_iter().filter(|(_, kind)| *kind == TableKind::View);
+            names("tab_name", "tables", views.map(|(name, _)| name), cx)?
         }
         Show::MaterializedViews { database, pattern } => {
             let database = cx.catalog.require_database(cx.database_name(database.as_ref()))?;
@@ -55,19 +56,30 @@ pub(super) fn run(show: &Show, cx: &Context) -> Result<Outcome> {
             Outcome::lines("field", names.into_iter().map(|name| padded(name)))
         }
         Show::Partitions { table, partition, filter, order_by, limit } => {
-            let names = partitions::names(&cx.table(table)?, partition.as_ref(), filter.as_deref(), order_by, cx)?;
-            Outcome::lines("partition", names.into_iter().take(limit.map_or(usize::MAX, |limit| limit as usize)))
+            let table = cx.table(table)?;
+            let mut chosen = partitions::choose(&table, partition.as_ref(), filter.as_deref(), order_by, cx)?;
+            chosen.truncate(limit.map_or(usize::MAX, |limit| limit as usize));
+            if json::is_wanted(cx) {
+                json::partitions(&table, &chosen)?
+            } else {
+                partitions::names(&table, &chosen, cx)
+            }
         }
         Show::CreateDatabase(name) => {
             lines("createdb_stmt", &create::database(&cx.catalog.require_database(&name.name)?, cx)?)
         }
         Show::CreateTable(name) => lines("createtab_stmt", &create::table(&cx.table(name)?, name.database.is_some())),
         Show::TableExtended { database, pattern, partition } => {
+            json::refuse_if_wanted("SHOW TABLE EXTENDED", cx)?;
             Outcome::lines("tab_name", status::lines(database.as_ref(), pattern, partition.as_ref(), cx)?)
         }
         Show::Properties { table, key } => properties(&cx.table(table)?, key.as_deref()),
         Show::Conf(_) => return Err(Error::semantic("SHOW CONF doesn't read the catalog")),
     })
+}
+
+fn names(header: &str, json_key: &str, names: impl Iterator<Item = String>, cx: &Context) -> Result<Outcome> {
+    if json::is_wanted(cx) { json::list(header, json_key, names) } else { Ok(Outcome::lines(header, names)) }
 }
 
 fn tables(database: Option<&Ident>, pattern: Option<&str>, cx: &Context) -> Result<Vec<(String, TableKind)>> {

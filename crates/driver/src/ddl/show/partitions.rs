@@ -10,18 +10,20 @@ use skep_catalog::{PartitionFilter, Table, partition_name};
 use skep_syntax::ast::{Expr, OrderItem, PartitionSpec};
 use skep_types::HiveType;
 
+use crate::Outcome;
 use crate::ddl::Context;
 use crate::ddl::partition::{Spec, values};
 
 const NOT_PARTITIONED: Code = Code::new(10241, "Not a partitioned table:");
 
-pub fn names(
+/// The values of the partitions to show.
+pub fn choose(
     table: &Table,
     spec: Option<&PartitionSpec>,
     filter: Option<&Expr>,
     order_by: &[OrderItem],
     cx: &Context,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Vec<String>>> {
     if !table.is_partitioned() {
         return Err(Error::coded(NOT_PARTITIONED, &table.name));
     }
@@ -37,12 +39,16 @@ pub fn names(
         let mut passes = passes.as_boolean().iter();
         partitions.retain(|_| passes.next() == Some(Some(true)));
     }
-    if !order_by.is_empty() {
-        partitions = sorted(&partitions, order_by, table, cx)?;
-    }
+    if order_by.is_empty() { Ok(partitions) } else { sorted(&partitions, order_by, table, cx) }
+}
+
+pub fn names(table: &Table, partitions: &[Vec<String>], cx: &Context) -> Outcome {
     let decode = cx.settings.flag("hive.decode.partition.name");
     let names = partitions.iter().map(|values| table.partition_name(values));
-    Ok(names.map(|name| if decode { partition_name::unescape(&name).into_owned() } else { name }).collect())
+    Outcome::lines(
+        "partition",
+        names.map(|name| if decode { partition_name::unescape(&name).into_owned() } else { name }),
+    )
 }
 
 fn sorted(partitions: &[Vec<String>], order_by: &[OrderItem], table: &Table, cx: &Context) -> Result<Vec<Vec<String>>> {
