@@ -183,6 +183,7 @@ hive.cli.print.header=false
 hive.cli.prompt=hive
 hive.compat=0.12
 hive.create.as.acid=false
+hive.create.as.external.legacy=false
 hive.create.as.insert.only=false
 hive.datetime.formatter=DATETIME
 hive.datetime.formatter.resolver.style=SMART

@@ -45,7 +45,7 @@ FAILED: SemanticException The table is clustered, sorted or skewed by the column
 
 ALTER TABLE o SET FILEFORMAT TEXTFILE;
 ----
-FAILED: SemanticException [Error 10309]: Changing the SerDe or file format of an ORC table would hide its rows: default.o
+FAILED: SemanticException [Error 10310]: Changing the file format of an ORC table would hide its rows: default.o
 
 ALTER TABLE o SET TBLPROPERTIES ('colour'='red');
 SHOW TBLPROPERTIES o ('colour');
