@@ -101,7 +101,7 @@ fn no_table_comes_to_own_the_working_directory() {
     sandbox.sql("CREATE EXTERNAL TABLE e (a INT) LOCATION '.'; CREATE TABLE m (a INT) PARTITIONED BY (p INT)");
     for statement in [
         "CREATE TABLE t (a INT) LOCATION '.'",
-        "ALTER TABLE m SET LOCATION '.'",
+        "ALTER TABLE m SET LOCATION '${system:user.dir}'",
         "ALTER TABLE m ADD PARTITION (p = 1) LOCATION '../../..'",
         "ALTER TABLE e SET TBLPROPERTIES ('EXTERNAL'='FALSE')",
         "ALTER TABLE e SET TBLPROPERTIES ('external.table.purge'='true')",

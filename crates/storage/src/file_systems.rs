@@ -71,10 +71,6 @@ impl FileSystems {
         Path::new(self.home.path())
     }
 
-    pub fn has_mounts(&self) -> bool {
-        !self.mounts.is_empty()
-    }
-
     /// Completes a path that a user wrote, from `fs.defaultFS`. For a LOCAL one, use [`Location::parse`].
     pub fn resolve(&self, text: &str) -> Result<Location> {
         let default = Location::parse(self.settings.text("fs.defaultFS"))?;

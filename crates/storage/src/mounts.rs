@@ -28,10 +28,6 @@ impl Mounts {
         Ok(Self::Prefixes(mounts))
     }
 
-    pub fn is_empty(&self) -> bool {
-        matches!(self, Self::Prefixes(pairs) if pairs.is_empty())
-    }
-
     /// A prefix without a host, such as `hdfs:///`, stands for every host.
     pub fn map(&self, location: &Location) -> Option<Location> {
         let pairs = match self {

@@ -63,13 +63,6 @@ pub struct PartitionValue {
     pub value: Option<Expr>,
 }
 
-impl PartitionValue {
-    /// The text of a literal value: a string's or a date's content, a number's sign and digits.
-    pub fn literal_text(&self) -> Option<String> {
-        self.value.as_ref()?.literal_text()
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct CreateDatabase {
     pub name: Ident,
