@@ -112,6 +112,7 @@ impl Frame<'_> {
     /// The rows of a table or a view as the user may see them, before any sample by rows.
     pub fn cleared(&self, table: Arc<Table>, qualifier: Qualifier, source: &ast::TableSource) -> Result<Relation> {
         let (sample, findings) = (source.sample.as_ref(), &self.analyzer.findings);
+        self.note(|names| names.has_sample |= sample.is_some());
         if table.temporary
             && let Some(open) = self.view.filter(|_| self.analyzer.guard.is_some() || self.in_policy)
         {
@@ -188,7 +189,8 @@ impl Frame<'_> {
         let (TableName { database, name }, functions) = (&table.name, BTreeMap::new());
         let context =
             Context { settings: settings.clone(), database: database.clone(), ..self.analyzer.context().clone() };
-        let environment = Environment { context, functions: &functions, ..self.analyzer.environment.clone() };
+        let environment =
+            Environment { context: context.concealing(), functions: &functions, ..self.analyzer.environment.clone() };
         let analyzer = self.analyzer.aside(environment);
         let open = OpenView { name: &table.name, table, parent: None };
         let frame = Frame { view: Some(&open), in_policy: true, is_concealed: true, ..Frame::new(&analyzer) };

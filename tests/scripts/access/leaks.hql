@@ -383,3 +383,16 @@ secret
 mine
 dan	SELECT 'mine'
 dan
+
+-- A function that fails in a mask, or in a filter that runs after the scan, doesn't quote its value.
+set user.name=admin;
+CREATE TABLE codes AS SELECT 1 id, '(secret' code; GRANT SELECT ON codes TO ROLE public;
+CREATE COLUMN MASK matched ON codes (code) TO USER bob USING (regexp_replace('abc', code, 'x'));
+CREATE ROW FILTER matching ON codes TO USER cat USING (EXISTS (SELECT 1 FROM regions WHERE name RLIKE code));
+set user.name=bob; SELECT code FROM codes;
+set user.name=cat; SELECT id FROM codes;
+----
+
+-- The user's own function still says what is wrong.
+set user.name=bob; SELECT 'a' RLIKE concat('(', id) FROM codes;
+----

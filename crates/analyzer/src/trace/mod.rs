@@ -33,6 +33,7 @@ pub struct Names {
     pub functions: BTreeSet<String>,
     /// The commands of TRANSFORM.
     pub programs: Vec<String>,
+    pub(crate) has_sample: bool,
 }
 
 /// One place where a table or a view is read.

@@ -12,9 +12,21 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use super::{Batch, Column, Recipe, Typed, internal};
+use super::{Batch, Column, Context, Recipe, Typed, internal};
 
 pub(crate) type Kernel = Box<dyn Fn(&Batch) -> Result<ArrayRef> + Send + Sync>;
+
+/// It is a setting so that it travels to a cluster with the recipe.
+const CONCEALS: &str = "skep.conceals";
+
+impl Context {
+    /// For calls on values that the user may not see, which an error must not quote.
+    #[must_use]
+    pub fn concealing(mut self) -> Self {
+        self.settings.set(CONCEALS, "true");
+        self
+    }
+}
 
 pub(crate) fn to_datafusion(error: Error) -> DataFusionError {
     DataFusionError::External(Box::new(error))
@@ -73,6 +85,16 @@ impl HiveFunction {
     pub fn of(function: &ScalarUDF) -> Option<&Self> {
         function.inner().downcast_ref()
     }
+
+    /// What the user is told of the kernel's error.
+    fn disclosed(&self, error: Error) -> DataFusionError {
+        if self.recipe.settings.explicit(CONCEALS).is_none() {
+            return to_datafusion(error);
+        }
+        let name = self.identity.name.trim_start_matches("hive_");
+        let error = Error::execution(format_args!("The function {name} has failed in a policy or a view"));
+        to_datafusion(error.note("the cause may quote what is hidden; an admin can find it by running that expression"))
+    }
 }
 
 impl ScalarUDFImpl for HiveFunction {
@@ -108,14 +130,15 @@ impl ScalarUDFImpl for HiveFunction {
         if self.signature.volatility != Volatility::Volatile
             && let Some(constants) = constants.collect::<Option<Vec<_>>>()
         {
-            return evaluate_once(&self.kernel, &constants).map(ColumnarValue::Scalar).map_err(to_datafusion);
+            let value = evaluate_once(&self.kernel, &constants);
+            return value.map(ColumnarValue::Scalar).map_err(|error| self.disclosed(error));
         }
         let columns = call.args.into_iter().map(|arg| match arg {
             ColumnarValue::Array(array) => Ok(Column { array, constant: false }),
             ColumnarValue::Scalar(value) => Ok(Column { array: value.to_array()?, constant: true }),
         });
         let batch = Batch { columns: columns.collect::<datafusion_common::Result<_>>()?, rows: call.number_rows };
-        (self.kernel)(&batch).map(ColumnarValue::Array).map_err(to_datafusion)
+        (self.kernel)(&batch).map(ColumnarValue::Array).map_err(|error| self.disclosed(error))
     }
 }
 
