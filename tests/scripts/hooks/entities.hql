@@ -276,3 +276,11 @@ Columns:k,v,w
 Table:default@b
 Columns:k,v
 (empty)
+
+-- The printer makes a constant of what a filter fixes, as Hive's optimizer does, which passes over TABLESAMPLE.
+set hive.exec.pre.hooks=; set hive.exec.post.hooks=;
+CREATE TABLE default.keys (k STRING);
+set hive.exec.post.hooks=org.apache.hadoop.hive.ql.hooks.PostExecutePrinter;
+CREATE TABLE default.fixed AS SELECT k, k + 1 AS next FROM default.keys WHERE k = 100;
+CREATE TABLE default.sampled AS SELECT k FROM default.keys TABLESAMPLE (BUCKET 1 OUT OF 1 ON rand()) WHERE k = 'a';
+----

@@ -128,6 +128,16 @@ SELECT * FROM lineage;
 ----
 hidden	EXPRESSION	aes_encrypt(concat(t.b, 'salt'), '***')	b
 
+PREPARE ciphered FROM SELECT aes_encrypt(b, ?) AS hidden FROM t; EXECUTE ciphered USING '6543210987654321';
+SELECT * FROM lineage;
+----
+
+-- Lineage spells these two otherwise than they are written.
+set hivevar:password=back\slash;
+SELECT aes_encrypt(b, "it's 16 bytes...") AS hidden, concat(b, '${password}') AS salted FROM t;
+SELECT * FROM lineage;
+----
+
 -- LineageLogger's graph.
 CREATE EXTERNAL TABLE graph (json STRING) LOCATION '${tmp}/graph';
 set skep.lineage.log=${tmp}/graph/log;

@@ -53,6 +53,8 @@ pub struct Flow {
     pub columns: Vec<ColumnLineage>,
     pub predicates: Vec<Dependency>,
     pub keys: Vec<KeyUse>,
+    /// All that are read for it, also those that only decide how many rows there are.
+    pub tables: BTreeSet<TableName>,
 }
 
 #[derive(Clone, Debug)]

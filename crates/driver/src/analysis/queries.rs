@@ -2,7 +2,7 @@
 
 use datafusion::logical_expr::LogicalPlan;
 use skep_analyzer::plan::Modification;
-use skep_analyzer::{Destination, Query};
+use skep_analyzer::{Destination, Lineage, Query};
 use skep_base::Result;
 use skep_catalog::Column;
 use skep_syntax::ast::{self, MaterializedView, ModifyAction, ObjectName};
@@ -101,10 +101,10 @@ impl Builder<'_> {
 
     fn trace(&mut self, plan: &LogicalPlan, columns: Vec<Column>, target: Option<Entity>) {
         if self.wanted.lineage {
-            let lineage = self.analyzer.lineage(plan);
-            let columns = columns.into_iter().zip(lineage.columns);
+            let Lineage { columns: dependencies, predicates, keys, tables } = self.analyzer.lineage(plan);
+            let columns = columns.into_iter().zip(dependencies);
             let columns = columns.map(|(column, dependency)| ColumnLineage { column, dependency }).collect();
-            self.lineage.push(Flow { target, columns, predicates: lineage.predicates, keys: lineage.keys });
+            self.lineage.push(Flow { target, columns, predicates, keys, tables });
         }
     }
 }

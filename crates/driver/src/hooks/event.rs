@@ -92,6 +92,11 @@ impl Event {
         for view in analysis.reads.iter().filter_map(|read| read.table.as_ref()?.view.as_ref()) {
             self.secrets.find_in(&view.expanded);
         }
+        // A key may also come from a prepared query, or from the view that is being rebuilt.
+        for Flow { columns, predicates, .. } in &analysis.lineage {
+            let all = columns.iter().map(|column| &column.dependency).chain(predicates);
+            all.for_each(|dependency| self.secrets.find_in(&dependency.expression));
+        }
         let hide = |text: &mut String| *text = self.secrets.hide(text);
         for Flow { columns, predicates, .. } in &mut analysis.lineage {
             let all = columns.iter_mut().map(|column| &mut column.dependency).chain(predicates);

@@ -9,8 +9,8 @@ use skep_base::Settings;
 use skep_catalog::Properties;
 use skep_syntax::lexer::{Lexer, TokenKind};
 
-use crate::Config;
 use crate::config::{SHORTEST_SECRET, is_secret};
+use crate::{Config, Session};
 
 const HIDDEN: &str = "***";
 
@@ -19,6 +19,13 @@ static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?i-u:(://[a-z0-9._%+-]*:))[^/@ '"]+(@)|(?i-u:([?&;](?:password|pwd|token|sig)=))[^&; '"]+"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
+
+impl Session {
+    /// HiveQL or a location, as a hook would get it.
+    pub fn without_secrets(&self, text: &str) -> String {
+        Secrets::of(text, self.config()).hide(text)
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Secrets {
@@ -61,6 +68,7 @@ impl Secrets {
                     if is_value || matches!(cipher, Some((_, true))) {
                         self.add_literal(text);
                     }
+                    self.add_respelt(text);
                 }
                 _ => {}
             }
@@ -77,9 +85,22 @@ impl Secrets {
         }
     }
 
+    /// Lineage and errors have the value of a literal, which may not be spelt as the secret in it was.
+    fn add_respelt(&mut self, literal: &str) {
+        let may_differ = literal[1..literal.len() - 1].contains(['\\', '\'', '"']);
+        if may_differ
+            && self.values.iter().any(|(_, secret)| literal.contains(secret))
+            && let Ok(parsed) = skep_syntax::parse_expr(literal)
+        {
+            self.add_literal(&parsed.to_string());
+            parsed.literal_text().into_iter().filter(|it| it.len() >= SHORTEST_SECRET).for_each(|it| self.add(it));
+        }
+    }
+
     fn add(&mut self, value: String) {
-        self.values.insert((Reverse(value.len()), value));
-        self.finder.take();
+        if self.values.insert((Reverse(value.len()), value)) {
+            self.finder.take();
+        }
     }
 
     fn finder(&self) -> &Regex {

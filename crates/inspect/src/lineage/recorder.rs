@@ -83,7 +83,8 @@ impl Flows {
             ColumnLineage { column: column.clone(), dependency }
         };
         let target = Some(Entity::Table(session.table_name(to)));
-        let flow = Flow { target, columns: table.columns().map(copy).collect(), predicates: vec![], keys: vec![] };
+        let (columns, tables) = (table.columns().map(copy).collect(), [table.name.clone()].into());
+        let flow = Flow { target, columns, predicates: vec![], keys: vec![], tables };
         Some(Self { flows: vec![flow], read: vec![Arc::new(table)], ..Self::default() })
     }
 }
@@ -160,10 +161,8 @@ impl Recorder {
                 Derivation { at: at.clone(), expression, sources: sources.iter().flat_map(targets).collect() };
             Column { name: column.name.clone(), ty: column.ty.to_string(), derivations: [derivation].into() }
         };
-        let dependencies = flow.columns.iter().map(|column| &column.dependency).chain(&flow.predicates);
-        let tables = dependencies.flat_map(|dependency| &dependency.sources).map(|source| &source.table);
-        let inputs =
-            tables.flat_map(|table| temporary(table).map_or([table.to_string()].into(), |it| it.inputs.clone()));
+        let lasting = |table| temporary(table).map_or([table.to_string()].into(), |it| it.inputs.clone());
+        let inputs = flow.tables.iter().flat_map(lasting);
         Node {
             kind: "",
             inputs: inputs.collect(),
@@ -174,7 +173,7 @@ impl Recorder {
 }
 
 fn shown(text: &str, session: &Session) -> String {
-    session.config().redact(&text.replace(shell::UNKNOWN, "${"))
+    session.without_secrets(&text.replace(shell::UNKNOWN, "${"))
 }
 
 fn outline(table: &Table) -> Node {

@@ -2,9 +2,10 @@
 
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, Operator};
 use indexmap::IndexSet;
 use skep_catalog::TableName;
@@ -48,7 +49,7 @@ pub struct Dependency {
     /// HiveQL over the names of stored columns. Empty for a column of VALUES.
     pub expression: String,
     pub sources: BTreeSet<Source>,
-    /// The sources that a filter holds to one value on their way here, as `WHERE key = 5` does.
+    /// The sources that Hive's optimizer replaces by a constant, since a filter holds them to one, as `key = 5` does.
     pub fixed: BTreeSet<Source>,
 }
 
@@ -72,6 +73,8 @@ pub struct Lineage {
     /// The conditions of filters and joins.
     pub predicates: Vec<Dependency>,
     pub keys: Vec<KeyUse>,
+    /// All that are read, also those that only decide how many rows there are.
+    pub tables: BTreeSet<TableName>,
 }
 
 impl Analyzer<'_> {
@@ -82,7 +85,9 @@ impl Analyzer<'_> {
             spellings: spellings.as_deref().unwrap_or(&none),
             origins: HashMap::new(),
             shared: HashMap::new(),
-            scans: 0,
+            scans: Vec::new(),
+            // Hive's optimizer passes over a statement with TABLESAMPLE.
+            fixed: self.trace.as_ref().is_none_or(|trace| !trace.names.borrow().has_sample).then(HashSet::new),
             predicates: IndexSet::new(),
             keys: IndexSet::new(),
         };
@@ -91,6 +96,7 @@ impl Analyzer<'_> {
             columns: walk.outputs(plan).iter().map(|origin| origin.dependency()).collect(),
             predicates: walk.predicates.into_iter().collect(),
             keys: walk.keys.into_iter().collect(),
+            tables: walk.scans.into_iter().collect(),
         }
     }
 }
@@ -129,7 +135,9 @@ struct Walk<'t> {
     /// By the columns' names in the plan.
     origins: HashMap<String, Rc<Origin>>,
     shared: HashMap<usize, (Vec<Rc<Origin>>, Tables)>,
-    scans: usize,
+    scans: Vec<TableName>,
+    /// The expressions that filters hold to one value, if these count. A plain column has that in its origin.
+    fixed: Option<HashSet<Expr>>,
     predicates: IndexSet<Dependency>,
     keys: IndexSet<KeyUse>,
 }
@@ -154,7 +162,7 @@ impl Walk<'_> {
             LogicalPlan::Filter(node) => {
                 let conditions = build::conjuncts(node.predicate.clone());
                 self.conditions(&conditions);
-                conditions.iter().filter_map(fixed_by).for_each(|id| self.amend(id, |origin| origin.varying.clear()));
+                conditions.iter().filter_map(fixed_by).for_each(|value| self.fix(value));
             }
             LogicalPlan::Join(node) => {
                 let conditions = build::join_conditions(node);
@@ -166,7 +174,7 @@ impl Walk<'_> {
                 // A side that is padded with NULLs has no fixed value any more.
                 let padded = [(&node.left, JoinType::Right), (&node.right, JoinType::Left)];
                 for (side, _) in padded.iter().filter(|(_, kind)| [*kind, JoinType::Full].contains(&node.join_type)) {
-                    build::ids(side).for_each(|id| self.amend(id, |origin| origin.varying = origin.sources.clone()));
+                    build::ids(side).for_each(|id| self.unfix(id));
                 }
                 if !build::visible_sides(node.join_type).1 {
                     inputs.pop();
@@ -193,7 +201,7 @@ impl Walk<'_> {
     }
 
     fn scan(&mut self, HiveTable { table, columns, .. }: &HiveTable) -> Tables {
-        self.scans += 1;
+        self.scans.push(table.name.clone());
         for column in columns {
             let name = match column.role {
                 ScanRole::Data(index) => &table.storage.columns[index].name,
@@ -206,7 +214,7 @@ impl Walk<'_> {
                 tree: Some(text::stored_column(&table.name, name)),
                 varying: sources.clone(),
                 sources,
-                scan: Some(self.scans),
+                scan: Some(self.scans.len()),
             };
             self.origins.insert(column.id.clone(), Rc::new(origin));
         }
@@ -250,6 +258,29 @@ impl Walk<'_> {
         }
     }
 
+    fn fix(&mut self, value: &Expr) {
+        match (&mut self.fixed, value) {
+            (None, _) => {}
+            (Some(_), Expr::Column(column)) => self.amend(&column.name, |origin| origin.varying.clear()),
+            (Some(fixed), _) => fixed.extend((!value.is_volatile()).then(|| value.clone())),
+        }
+    }
+
+    fn unfix(&mut self, id: &str) {
+        self.amend(id, |origin| origin.varying = origin.sources.clone());
+        self.fixed.iter_mut().for_each(|fixed| fixed.retain(|value| !build::used([value]).contains(id)));
+    }
+
+    /// The sources that `expr` has outside its fixed parts.
+    fn varying(&self, expr: &Expr, fixed: &HashSet<Expr>) -> BTreeSet<Source> {
+        let mut varying = BTreeSet::new();
+        let _ = expr.apply(|part| {
+            varying.extend(part.try_as_col().into_iter().flat_map(|it| self.column(&it.name).varying.clone()));
+            Ok(if fixed.contains(part) { TreeNodeRecursion::Jump } else { TreeNodeRecursion::Continue })
+        });
+        varying
+    }
+
     fn column(&self, id: &str) -> Rc<Origin> {
         self.origins.get(id).cloned().unwrap_or_default()
     }
@@ -276,7 +307,11 @@ impl Walk<'_> {
             _ => DependencyKind::Expression,
         };
         let (used, tree) = (build::used([expr]), self.text(expr));
-        Rc::new(Origin { tree, ..Origin::of_all(kind, used.iter().filter_map(|id| self.origins.get(id))) })
+        let mut origin = Origin { tree, ..Origin::of_all(kind, used.iter().filter_map(|id| self.origins.get(id))) };
+        if let Some(fixed) = self.fixed.as_ref().filter(|fixed| !fixed.is_empty()) {
+            origin.varying = self.varying(expr, fixed);
+        }
+        Rc::new(origin)
     }
 
     fn conditions(&mut self, conditions: &[Expr]) {
@@ -323,17 +358,16 @@ impl Walk<'_> {
     }
 }
 
-/// The column that has one value in all rows that meet the condition.
-fn fixed_by(condition: &Expr) -> Option<&str> {
-    let column = match condition {
-        Expr::IsNull(column) => column,
+/// What has one value in all rows that meet the condition.
+fn fixed_by(condition: &Expr) -> Option<&Expr> {
+    match condition {
+        Expr::IsNull(value) => Some(value),
         Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) => match (&**left, &**right) {
-            (column, Expr::Literal(..)) | (Expr::Literal(..), column) => column,
-            _ => return None,
+            (value, Expr::Literal(..)) | (Expr::Literal(..), value) => Some(value),
+            _ => None,
         },
-        _ => return None,
-    };
-    Some(&column.try_as_col()?.name)
+        _ => None,
+    }
 }
 
 /// What depends on no column, as `count(*)` doesn't, still depends on the rows of `tables`.
