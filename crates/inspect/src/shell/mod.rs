@@ -32,7 +32,7 @@ mod tests {
     fn any_text_gives_places_within_it() {
         let pieces: Vec<&str> =
             "hive -e ~hive ~ ~\n~\"~'~`~$(~$((~)~(~${~}~{ ~$a~a=~a+=~<<E\n~E\n~<<<~\\~|~;~#~é~f()~f ~\
-                                 for a in b c~do ~done~if ~fi~cat ~echo ~:-~>~$@~--hivevar=~-u ~read "
+                                 for a in b c~do ~done~if ~fi~cat ~echo ~:-~>~$@~$'~sh ~--hivevar=~-u ~read "
                 .split('~')
                 .collect();
         let calls = |script: &str| evaluate::Shell::new(Vec::new(), &|_| None).calls(&parse::parse(script)?);

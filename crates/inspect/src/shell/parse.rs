@@ -243,6 +243,16 @@ impl Parser<'_> {
                 self.peek().ok_or_else(|| self.unclosed(start))?;
                 self.take_into(word);
             }
+        } else if self.eat("$'") {
+            word.push("", self.since(start));
+            while !self.eat("'") {
+                self.peek().ok_or_else(|| self.unclosed(start))?;
+                let escapes = [("\\n", "\n"), ("\\t", "\t"), ("\\'", "'"), ("\\\"", "\""), ("\\\\", "\\")];
+                match escapes.into_iter().find(|(written, _)| self.eat(written)) {
+                    Some((written, meant)) => word.push(meant, self.since(self.at - written.len())),
+                    None => self.take_into(word),
+                }
+            }
         } else if self.eat("\"") {
             word.push("", self.since(start));
             while !self.eat("\"") {
