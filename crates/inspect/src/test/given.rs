@@ -86,11 +86,19 @@ fn value(json: &Value, ty: &HiveType, settings: &Settings) -> Result<Expr> {
     })
 }
 
-/// Hive would quietly take `1,5` for NULL, and `1.5` for the INT 1.
+/// Hive would quietly take `1,5` for NULL and `1.5` for the INT 1, and cut or round what is too long.
 fn fits(text: &str, ty: &HiveType, settings: &Settings) -> Result<bool> {
     let array: ArrayRef = Arc::new(BinaryViewArray::from_iter_values([text]));
     let converted = cast(&array, &HiveType::String, ty, &CastOptions::between(&HiveType::String, ty, settings)?)?;
-    Ok(converted.null_count() == 0 && (!ty.is_integer() || text.parse::<i64>().is_ok()))
+    let is_whole = match *ty {
+        HiveType::Char(length) => text.trim_end_matches(' ').chars().count() <= length as usize,
+        HiveType::Varchar(length) => text.chars().count() <= length as usize,
+        HiveType::Decimal { scale, .. } if !text.contains(['e', 'E']) => {
+            text.split_once('.').is_none_or(|(_, fraction)| fraction.trim_end_matches('0').len() <= scale.into())
+        }
+        _ => !ty.is_integer() || text.parse::<i64>().is_ok(),
+    };
+    Ok(converted.null_count() == 0 && is_whole)
 }
 
 fn literal(literal: Literal) -> Expr {

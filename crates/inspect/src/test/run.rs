@@ -89,11 +89,9 @@ impl Run<'_> {
         let (mut recorded, mut expectations) = (Vec::new(), 0);
         for step in &steps {
             let text = Traced::of(&file.text, step.statement.clone());
-            if after_keywords(text.text(), &["given"]).is_some() {
-                self.given(&text, &file.text, &step.lines)?;
-                continue;
-            }
-            let outcome = self.piece(&text);
+            let is_given = after_keywords(text.text(), &["given"]).is_some();
+            let outcome =
+                if is_given { self.given(&text, &file.text, &step.lines).map(|()| None) } else { self.piece(&text) };
             self.has_quit = false;
             let is_script = matches!(Input::classify(text.text()), Input::Source(_));
             match (outcome, &step.error) {
@@ -104,7 +102,7 @@ impl Run<'_> {
                     return Err(finding);
                 }
                 (Ok(_), Some(_)) => self.fail("This succeeds, but the test expects an error", &text, None),
-                (Ok(rows), None) if step.lines.is_empty() && (is_script || rows.is_none()) => continue,
+                (Ok(rows), None) if is_given || (step.lines.is_empty() && (is_script || rows.is_none())) => continue,
                 (Ok(None), None) => self.fail("This gives no rows to compare with those below", &text, None),
                 (Ok(Some(rows)), None) => {
                     recorded.extend(self.expect(&rows, step, &text, &file.text)?.map(|it| (step, it)))
