@@ -17,14 +17,15 @@ async fn users_have_hashed_passwords_and_can_be_removed() {
     assert_eq!(Run::of(served.sandbox.command().args(["users", "set", "ann"]).stdin(typed)).code, 0);
     assert_eq!(served.sandbox.run(&["users"]).stdout, "admin\nann\n");
     assert!(std::fs::read_to_string(home.join("users")).unwrap().starts_with("ann:$argon2id$"));
-    for file in ["users", "admin.password"] {
-        assert_eq!(home.join(file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    for (file, mode) in [("", 0o700), ("users", 0o600), ("admin.password", 0o600)] {
+        assert_eq!(home.join(file).metadata().unwrap().permissions().mode() & 0o777, mode, "{file}");
     }
 
     let ann = served.connect("ann").await;
     assert_eq!(sql(&ann, "SELECT current_user()").await, "ann");
     assert_eq!(served.sandbox.run(&["users", "remove", "ann"]).code, 0);
     served.await_metric("sessions", 0);
+    assert_fails(ann.call("OpenSession", Default::default()).await, "Error validating the login");
     for url in &served.urls {
         assert_fails(Client::connect(&served.address(url, "ann")).await, "Error validating the login");
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use skep_thrift::{Message, MessageKind, Struct};
 use tokio::time::timeout;
 
-use super::{Door, HANDSHAKE};
+use super::{BAD_LOGIN, Door, HANDSHAKE};
 use crate::protocol::Failure;
 use crate::protocol::wire::{Stream, Wire, sasl};
 use crate::service::{Caller, exception, refusal};
@@ -51,7 +51,7 @@ async fn negotiate(door: &Door, wire: &mut Wire, peer: IpAddr) -> io::Result<Res
     let response = String::from_utf8_lossy(&response);
     Ok(match response.split('\0').collect::<Vec<_>>()[..] {
         [_, name, password] if door.admits(peer, name, password).await => Ok(name.to_owned()),
-        _ => Err("Error validating the login"),
+        _ => Err(BAD_LOGIN),
     })
 }
 
@@ -73,6 +73,11 @@ async fn converse(door: &Door, wire: &mut Wire, caller: &Caller) -> io::Result<(
             }
             call => call?,
         };
+        // The sweep ends a removed user's sessions, but their connection could go on opening new ones.
+        if call.method == "OpenSession" && !door.still_knows(caller) {
+            let reply = refusal(call, Failure::new(BAD_LOGIN, "28000"));
+            return timeout(options.transfer(), wire.send(&reply)).await?;
+        }
         let reply = tokio::select! {
             biased;
             reply = service.answer(call, caller) => reply,

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use skep_thrift::Message;
 use tokio::time::{sleep, timeout};
 
-use super::{Door, HANDSHAKE};
+use super::{BAD_LOGIN, Door, HANDSHAKE};
 use crate::protocol::CONTENT_TYPE;
 use crate::protocol::wire::Stream;
 use crate::service::Caller;
@@ -113,7 +113,7 @@ impl Connection {
         match basic_credentials(headers) {
             Some((name, password)) if self.door.admits(self.peer, &name, &password).await => Ok(Some(name)),
             None if self.door.login.is_none() => Ok(None),
-            _ => Err((StatusCode::UNAUTHORIZED, "Error validating the login".into())),
+            _ => Err((StatusCode::UNAUTHORIZED, BAD_LOGIN.into())),
         }
     }
 }

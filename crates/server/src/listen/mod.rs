@@ -4,7 +4,8 @@ mod binary;
 mod http;
 
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,16 +21,18 @@ use crate::login::{Login, Users};
 use crate::options::Options;
 use crate::protocol::tls;
 use crate::protocol::wire::Stream;
-use crate::service::Service;
+use crate::service::{Caller, Service};
 
 /// How long a new connection has to say who it is.
 const HANDSHAKE: Duration = Duration::from_secs(60);
+const BAD_LOGIN: &str = "Error validating the login";
 
 /// A server whose ports are open.
 pub struct Server {
     binary: Option<TcpListener>,
     http: TcpListener,
     door: Arc<Door>,
+    home: PathBuf,
     password_file: Option<PathBuf>,
 }
 
@@ -52,7 +55,8 @@ impl Server {
                 .note("set skep.server.tls.certificate and skep.server.tls.key")
                 .note("hive.server2.authentication=NONE and NOSASL are for loopback only"));
         }
-        let users = options.checks_passwords.then(|| Users::new(config.home()));
+        let home = config.home().to_owned();
+        let users = options.checks_passwords.then(|| Users::new(&home));
         let password_file = users.as_ref().map(Users::provide_admin).transpose()?.flatten();
         let binary = options.binary_port.map(|port| listen(address, port)).transpose()?;
         let http = listen(address, options.http_port)?;
@@ -62,7 +66,7 @@ impl Server {
             service: Arc::new(Service::new(config, options, statements)),
             tls,
         };
-        Ok(Self { binary, http, door: Arc::new(door), password_file })
+        Ok(Self { binary, http, door: Arc::new(door), home, password_file })
     }
 
     /// What the person who has started it needs to know, a line each.
@@ -80,6 +84,9 @@ impl Server {
         }
         if !self.door.service.authorizes() {
             lines.push("Authorization is off: every user may do anything, and run programs here".to_owned());
+        } else if self.door.login.is_some() && is_open_to_others(&self.home) {
+            let home = self.home.display();
+            lines.push(format!("Other accounts can read {home}, where no grant binds them; chmod 700 closes it"));
         }
         lines.extend(self.password_file.iter().map(|file| format!("The password of admin is in {}", file.display())));
         lines.push(format!("Ready: {scheme}://{http}/health"));
@@ -104,6 +111,11 @@ impl Server {
             () = stop() => {}
         }
     }
+}
+
+fn is_open_to_others(folder: &Path) -> bool {
+    let may_enter = |folder: &Path| folder.metadata().is_ok_and(|it| it.permissions().mode() & 0o001 != 0);
+    folder.canonicalize().is_ok_and(|folder| folder.ancestors().all(may_enter))
 }
 
 async fn resolve(host: &str) -> Result<IpAddr> {
@@ -169,6 +181,11 @@ impl Door {
         }
         self.service.metrics.failed_logins.add(1);
         false
+    }
+
+    fn still_knows(&self, caller: &Caller) -> bool {
+        let known = self.login.as_ref().zip(caller.user.as_ref());
+        known.is_none_or(|(login, user)| login.users.names().is_ok_and(|names| names.contains(user)))
     }
 
     async fn sweep(self: Arc<Self>) {

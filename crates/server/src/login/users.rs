@@ -1,9 +1,9 @@
 //! The users and their passwords, in two files of `$SKEP_HOME` that only their owner reads.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use argon2::Argon2;
@@ -102,9 +102,10 @@ impl Users {
         Ok(())
     }
 
+    /// A home that starts as a server's is closed to other accounts, whom no grant would bind.
     fn lock(&self) -> Result<File> {
         let path = self.home.join("users.lock");
-        let file = fs::create_dir_all(&self.home).and_then(|()| File::create(&path));
+        let file = DirBuilder::new().recursive(true).mode(0o700).create(&self.home).and_then(|()| File::create(&path));
         file.and_then(|file| file.lock().map(|()| file)).map_err(|error| at(&path, error))
     }
 

@@ -58,7 +58,13 @@ impl Wire {
             let frame = timeout_at(deadline, self.frame(limits.bytes)).await??;
             return Message::read_within(&mut frame.as_slice(), limits);
         }
-        // Only reading a bare message tells where it ends.
+        // Only reading a bare message tells where it ends. Most have arrived whole, and need no thread to wait on.
+        let mut rest = self.stream.buffer();
+        if let Ok(message) = Message::read_within(&mut rest, limits) {
+            let length = self.stream.buffer().len() - rest.len();
+            self.stream.consume(length);
+            return Ok(message);
+        }
         tokio::task::block_in_place(|| Message::read_within(&mut Blocking { wire: self, deadline }, limits))
     }
 
