@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::time::{Duration, Instant};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, wait_until};
 
 const CACHE_ALL: &str = "SET skep.results.cache.min.time=0;";
 const HIT: &str = "Using cached results";
@@ -246,11 +245,7 @@ fn the_cache_notices_a_file_that_keeps_its_size_and_time() {
     for table in ["t", "misfit"] {
         sandbox.sql(&format!("CREATE EXTERNAL TABLE {table} (a INT) LOCATION '{}/{table}'", sandbox.path().display()));
     }
-    let start = Instant::now();
-    while !cached(&sandbox, "SELECT a FROM t").1 {
-        assert!(start.elapsed() < Duration::from_secs(120), "a settled file is never cached");
-        std::thread::sleep(Duration::from_millis(200));
-    }
+    wait_until("a settled file is cached", || cached(&sandbox, "SELECT a FROM t").1);
     assert!(!cached(&sandbox, "SELECT a FROM misfit; SELECT a FROM misfit").1);
     let modified = fs::metadata(&file).unwrap().modified().unwrap();
     fs::write(&file, "2\n").unwrap();

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
@@ -108,4 +109,13 @@ pub fn golden_difference(path: &Path, actual: &str) -> Option<String> {
     }
     let diff = similar::TextDiff::from_lines(recorded.as_str(), actual);
     Some(diff.unified_diff().header(&path.display().to_string(), "actual (UPDATE_GOLDEN=1 records it)").to_string())
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(300), "not yet true: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }

@@ -92,16 +92,21 @@ pub fn cause(error: &(dyn std::error::Error + 'static)) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::protocol;
 
-    #[test]
-    fn only_the_same_version_is_served() {
-        let check = |agent: &str| {
-            let mut request = Request::new(());
-            request.metadata_mut().insert("user-agent", agent.parse().unwrap());
-            check_version(request).map(drop).map_err(|status| cause(&status))
+    #[tokio::test]
+    async fn only_the_same_version_is_served() {
+        let home = tempfile::tempdir().unwrap();
+        let certificates = Certificates::locate("", home.path());
+        certificates.found().unwrap();
+        let (listener, address) = listen("127.0.0.1", 0).await.unwrap();
+        let endpoint = Dialer::new(&certificates).unwrap().endpoint(&address.to_string()).unwrap();
+        tokio::spawn(async move { serve(listener, &certificates, Routes::default()).await });
+        let call = async |endpoint: Endpoint| {
+            protocol::call::<()>(&endpoint.connect_lazy(), protocol::MEASURE, &()).await.err().unwrap()
         };
-        assert_eq!(check(&format!("{AGENT} tonic/0.14")), Ok(()));
-        let refusal = format!("version mismatch: the cluster runs {AGENT}, not skep/0.0.1");
-        assert_eq!(check("skep/0.0.1 tonic/0.14"), Err(refusal));
+        assert_eq!(call(endpoint.clone()).await.code(), tonic::Code::Unimplemented);
+        let refusal = call(endpoint.user_agent("skep/0.0.1").unwrap()).await;
+        assert_eq!(cause(&refusal), format!("version mismatch: the cluster runs {AGENT}, not skep/0.0.1"));
     }
 }

@@ -4,10 +4,9 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use super::{Cluster, ROWS, numbers};
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, wait_until};
 
 /// A statement whose tasks wait in a script, after they have given their rows, until the gate opens.
 struct Held {
@@ -27,7 +26,7 @@ impl Held {
         let mut driver = sandbox.command();
         driver.args(["-S", "-e", &cluster.spreading(&statement.replace("{rows}", &rows))]);
         let held = Self { driver: driver.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(), gate };
-        eventually("both tasks wait", || held.scripts().len() == 2);
+        wait_until("both tasks wait", || held.scripts().len() == 2);
         held
     }
 
@@ -39,15 +38,6 @@ impl Held {
     fn release(self) -> Run {
         std::fs::write(self.gate.join("open"), "").unwrap();
         Run::from(self.driver.wait_with_output().unwrap())
-    }
-}
-
-#[track_caller]
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(300), "not yet true: {what}");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -104,7 +94,7 @@ fn a_lost_scheduler_commits_nothing() {
     let run = held.release();
     assert!(run.code != 0 && run.stderr.contains("The job was lost with the scheduler at"), "{run:?}");
     assert_eq!(sandbox.sql("SELECT * FROM t"), "-1\n");
-    eventually("the shuffle files are gone", || !has_shuffle_files(&cluster));
+    wait_until("the shuffle files are gone", || !has_shuffle_files(&cluster));
 }
 
 #[test]
@@ -115,10 +105,10 @@ fn ctrl_c_reaches_every_task() {
     assert!(has_shuffle_files(&cluster));
     Run::of(Command::new("sh").arg("-c").arg(format!("kill -INT {}", held.driver.id())));
     assert!(!held.driver.wait().unwrap().success());
-    eventually("the scripts have ended", || !held.scripts().iter().any(|script| is_running(script)));
-    eventually("the shuffle files are gone", || !has_shuffle_files(&cluster));
+    wait_until("the scripts have ended", || !held.scripts().iter().any(|script| is_running(script)));
+    wait_until("the shuffle files are gone", || !has_shuffle_files(&cluster));
     assert_eq!(sandbox.sql(&cluster.spreading("SELECT count(*) FROM t")), "0\n");
-    eventually("a finished job's files are gone", || !has_shuffle_files(&cluster));
+    wait_until("a finished job's files are gone", || !has_shuffle_files(&cluster));
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use rustix::process::Signal;
 use skep_server::{Client, State};
 
-use super::{ENDLESS, ENDLESS_ROWS, Served, assert_fails, attempt, fetch, signal, sql, wait_until};
+use super::{ENDLESS, ENDLESS_ROWS, Served, assert_fails, attempt, fetch, signal, sql};
+use crate::sandbox::wait_until;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_statement_is_cancelled_or_times_out_and_writes_nothing() {
@@ -110,7 +111,7 @@ async fn sigterm_waits_for_statements_unless_it_comes_twice() {
     served.await_metric("statements_running", 1);
     let insert = second.start("INSERT INTO numbers VALUES (-1)").await.unwrap();
     signal(&served.process, Signal::TERM);
-    wait_until(|| served.http("GET /health", "").starts_with("HTTP/1.1 503"));
+    wait_until("it is stopping", || served.http("GET /health", "").starts_with("HTTP/1.1 503"));
     assert_fails(second.start("SELECT 1").await, "The server is stopping");
     // The server may be gone before it has answered.
     let _ = (first.cancel(&endless).await, second.finish(&insert).await);
@@ -121,7 +122,7 @@ async fn sigterm_waits_for_statements_unless_it_comes_twice() {
     let client = served.connect("admin").await;
     client.start(ENDLESS).await.unwrap();
     signal(&served.process, Signal::TERM);
-    wait_until(|| served.http("GET /health", "").starts_with("HTTP/1.1 503"));
+    wait_until("it is stopping", || served.http("GET /health", "").starts_with("HTTP/1.1 503"));
     signal(&served.process, Signal::TERM);
     assert!(served.process.wait().unwrap().success());
 }

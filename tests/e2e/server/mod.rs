@@ -11,12 +11,11 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use skep_server::{Address, Client, Failure, Statement, Users};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, wait_until};
 
 /// The numbers from 0 to 9,999, in the column `n`.
 const NUMBERS: &str = "CREATE TABLE numbers AS SELECT n FROM (SELECT posexplode(split(space(9999), ' ')) AS (n, s)) t";
@@ -107,7 +106,7 @@ impl Served {
 
     #[track_caller]
     fn await_metric(&self, name: &str, value: u64) {
-        wait_until(|| self.metric(name) == value);
+        wait_until(&format!("{name} is {value}"), || self.metric(name) == value);
     }
 }
 
@@ -119,15 +118,6 @@ impl Drop for Served {
 
 fn signal(process: &Child, signal: Signal) {
     kill_process(Pid::from_child(process), signal).unwrap();
-}
-
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(180);
-    while !condition() {
-        assert!(Instant::now() < deadline, "it never happened");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// The rows, a line each, with `|` between the cells.
