@@ -11,10 +11,10 @@ use datafusion::logical_expr::{Expr, LogicalPlan, TableScan};
 use skep_analyzer::plan::build::id_of;
 use skep_analyzer::plan::{HiveTable, ScanRole};
 
-use super::{Demand, HashedBy, Planner, Sources, first_call, plain_column};
+use super::{Demand, Files, HashedBy, Planner, first_call, plain_column};
 use crate::basic::ByBucket;
 use crate::operator::{Plan, node};
-use crate::scan::{Clustering, Selection, mention};
+use crate::scan::{Clustering, Selection};
 use crate::to_datafusion;
 
 /// Beyond this many, buckets are taken several at a time.
@@ -45,23 +45,13 @@ impl BucketedScan<'_> {
     }
 }
 
-/// The files of one bucket, by the mention of their table.
-#[derive(Default)]
-struct Bucket(HashMap<String, Arc<Selection>>);
-
-impl Sources for Bucket {
-    fn files(&self, scan: &TableScan) -> skep_base::Result<Arc<Selection>> {
-        Ok(Arc::clone(&self.0[mention(scan)?]))
-    }
-}
-
 impl Planner<'_> {
     pub(super) fn by_bucket(&self, plan: &LogicalPlan, demand: &Demand) -> Result<Option<Plan>> {
         let has_keys = matches!(plan, LogicalPlan::Join(_) | LogicalPlan::Aggregate(_) | LogicalPlan::Window(_));
         let bucketed = if has_keys && self.context.allotted.is_none() { self.bucketed(plan) } else { None };
         let Some(Bucketed { buckets, scans, .. }) = bucketed else { return Ok(None) };
         let count = buckets.min(MOST_PARTS) as usize;
-        let (mut parts, mut orders) = (Vec::from_iter((0..count).map(|_| Bucket::default())), Orders::new());
+        let (mut parts, mut orders) = (Vec::from_iter((0..count).map(|_| Files::default())), Orders::new());
         for scan in &scans {
             let selections = scan.selection.divide(count, |file| (scan.buckets[file] % buckets) as usize % count);
             if selections.iter().all(|selection| selection.files.len() <= 1)
@@ -82,7 +72,7 @@ impl Planner<'_> {
         }
         let context = self.context.allotting(1);
         let plan_part =
-            |part: &Bucket| Planner { orders: orders.clone(), ..Planner::new(&context, part) }.plan(plan, demand);
+            |part: &Files| Planner { orders: orders.clone(), ..Planner::new(&context, part) }.plan(plan, demand);
         let plans = parts.iter().map(plan_part).collect::<Result<Vec<_>>>()?;
         let schema = plans[0].schema();
         Ok(Some(node(ByBucket::new(count), plans, schema, threads.min(count))))

@@ -46,6 +46,17 @@ pub trait Sources {
     }
 }
 
+/// The files of each scan, by the mention of its table.
+#[derive(Default)]
+pub struct Files(pub HashMap<String, Arc<Selection>>);
+
+impl Sources for Files {
+    fn files(&self, scan: &TableScan) -> skep_base::Result<Arc<Selection>> {
+        let unlisted = || skep_base::Error::execution(format_args!("{} was not listed", scan.table_name));
+        self.0.get(scan::mention(scan)?).cloned().ok_or_else(unlisted)
+    }
+}
+
 pub struct Planner<'a> {
     context: &'a RunContext,
     sources: &'a dyn Sources,

@@ -12,9 +12,9 @@ use skep_base::Result;
 use skep_optimizer::Estimator;
 
 use super::received::{Portion, Received};
-use super::stage::{Files, Layout, Output, Stage};
+use super::stage::{Layout, Output, Stage};
 use super::{Cluster, Goal};
-use crate::planner::{HashedBy, Sequence, Sources, first_call, function_of, plain_column};
+use crate::planner::{Files, HashedBy, Sequence, Sources, first_call, function_of, plain_column};
 use crate::scan::{Scans, mention};
 use crate::write::WriteSpec;
 use crate::{RunContext, from_datafusion};

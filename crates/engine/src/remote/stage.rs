@@ -1,7 +1,6 @@
 //! A part of a plan whose tasks need nothing from each other.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use datafusion::logical_expr::{Expr, LogicalPlan, TableScan};
 use serde::{Deserialize, Serialize};
@@ -13,8 +12,8 @@ use skep_cluster::Input;
 use super::received::{Portion, Received};
 use super::{codec, resources};
 use crate::operator::Plan;
-use crate::planner::{Planner, Sequence, Sources, function_of, gather, minds_order};
-use crate::scan::{Selection, Share, mention};
+use crate::planner::{Files, Planner, Sequence, Sources, function_of, gather, minds_order};
+use crate::scan::{Share, mention};
 use crate::write::WriteSpec;
 use crate::{RunContext, from_datafusion};
 
@@ -50,19 +49,6 @@ pub enum Output {
         partitions: usize,
     },
     Files(WriteSpec),
-}
-
-/// The files of each scan, by the mention of its table.
-#[derive(Default)]
-pub struct Files(pub HashMap<String, Arc<Selection>>);
-
-impl Sources for Files {
-    fn files(&self, scan: &TableScan) -> Result<Arc<Selection>> {
-        self.0
-            .get(mention(scan)?)
-            .cloned()
-            .ok_or_else(|| Error::execution(format_args!("{} was not listed", scan.table_name)))
-    }
 }
 
 impl Stage {

@@ -18,11 +18,12 @@ use skep_cluster::{Job, Progress, Results};
 use skep_optimizer::Estimator;
 
 use super::cut::{Cutter, Stages};
-use super::stage::{Files, Output};
+use super::stage::Output;
 use super::worker::Remarks;
 use super::{Cluster, Goal};
 use crate::explain::{counters, explain};
 use crate::operator::{Batches, Operator, Plan, Task, generate, node};
+use crate::planner::Files;
 use crate::scan::Scans;
 use crate::write::manifest_schema;
 use crate::{JobContext, to_datafusion};

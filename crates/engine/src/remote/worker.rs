@@ -17,12 +17,12 @@ use skep_formats::Misfit;
 use skep_storage::{Connections, FileSystems};
 
 use super::received::{Portion, Received};
-use super::stage::{Files, Output, Stage};
+use super::stage::{Output, Stage};
 use super::{codec, resources};
 use crate::explain::counters;
 use crate::job::rows_of;
 use crate::operator::{Plan, partitions};
-use crate::planner::Sources;
+use crate::planner::{Files, Sources};
 use crate::scan::{Selection, Share, mention, table_of};
 use crate::write::{Numbering, Role, Targets, Write, WriteSpec};
 use crate::{Engine, Resources, RunContext};
