@@ -386,13 +386,17 @@ dan
 
 -- A function that fails in a mask, or in a filter that runs after the scan, doesn't quote its value.
 set user.name=admin;
+CREATE TABLE words AS SELECT 'a' word;
 CREATE TABLE codes AS SELECT 1 id, '(secret' code; GRANT SELECT ON codes TO ROLE public;
 CREATE COLUMN MASK matched ON codes (code) TO USER bob USING (regexp_replace('abc', code, 'x'));
-CREATE ROW FILTER matching ON codes TO USER cat USING (EXISTS (SELECT 1 FROM regions WHERE name RLIKE code));
+CREATE ROW FILTER matching ON codes TO USER cat USING (EXISTS (SELECT 1 FROM words WHERE word RLIKE code));
 set user.name=bob; SELECT code FROM codes;
 set user.name=cat; SELECT id FROM codes;
 ----
+FAILED: Execution Error, return code 1. The function regexp_replace has failed in a policy or a view
+FAILED: Execution Error, return code 1. The function rlike has failed in a policy or a view
 
 -- The user's own function still says what is wrong.
 set user.name=bob; SELECT 'a' RLIKE concat('(', id) FROM codes;
 ----
+FAILED: Execution Error, return code 1. invalid regular expression '(1': Opening parenthesis without closing parenthesis

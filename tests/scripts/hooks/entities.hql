@@ -281,6 +281,19 @@ Columns:k,v
 set hive.exec.pre.hooks=; set hive.exec.post.hooks=;
 CREATE TABLE default.keys (k STRING);
 set hive.exec.post.hooks=org.apache.hadoop.hive.ql.hooks.PostExecutePrinter;
-CREATE TABLE default.fixed AS SELECT k, k + 1 AS next FROM default.keys WHERE k = 100;
+CREATE TABLE default.folded AS SELECT k, k + 1 AS next FROM default.keys WHERE k = 100;
 CREATE TABLE default.sampled AS SELECT k FROM default.keys TABLESAMPLE (BUCKET 1 OUT OF 1 ON rand()) WHERE k = 'a';
 ----
+POSTHOOK: query: CREATE TABLE default.folded AS SELECT k, k + 1 AS next FROM default.keys WHERE k = 100
+POSTHOOK: type: CREATETABLE_AS_SELECT
+POSTHOOK: Input: default@keys
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@folded
+POSTHOOK: Lineage: folded.k SIMPLE [(keys)keys.FieldSchema(name:k, type:string, comment:null), ]
+POSTHOOK: Lineage: folded.next SIMPLE []
+POSTHOOK: query: CREATE TABLE default.sampled AS SELECT k FROM default.keys TABLESAMPLE (BUCKET 1 OUT OF 1 ON rand()) WHERE k = 'a'
+POSTHOOK: type: CREATETABLE_AS_SELECT
+POSTHOOK: Input: default@keys
+POSTHOOK: Output: database:default
+POSTHOOK: Output: default@sampled
+POSTHOOK: Lineage: sampled.k SIMPLE [(keys)keys.FieldSchema(name:k, type:string, comment:null), ]

@@ -129,14 +129,17 @@ SELECT * FROM lineage;
 hidden	EXPRESSION	aes_encrypt(concat(t.b, 'salt'), '***')	b
 
 PREPARE ciphered FROM SELECT aes_encrypt(b, ?) AS hidden FROM t; EXECUTE ciphered USING '6543210987654321';
-SELECT * FROM lineage;
+SELECT get_json_object(json, '$.text'), get_json_object(json, '$.lineage[0].columns[0].expression') FROM event;
 ----
+EXECUTE ciphered USING '***'	aes_encrypt(t.b, '***')
 
 -- Lineage spells these two otherwise than they are written.
 set hivevar:password=back\slash;
 SELECT aes_encrypt(b, "it's 16 bytes...") AS hidden, concat(b, '${password}') AS salted FROM t;
 SELECT * FROM lineage;
 ----
+hidden	EXPRESSION	aes_encrypt(t.b, '***')	b
+salted	EXPRESSION	concat(t.b, '***')	b
 
 -- LineageLogger's graph.
 CREATE EXTERNAL TABLE graph (json STRING) LOCATION '${tmp}/graph';

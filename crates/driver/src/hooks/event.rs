@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::journal::{Entries, Task, milliseconds};
 use super::secrets::Secrets;
 use crate::analysis::operation;
-use crate::{Analysis, Entity, Flow, Session, Write, WriteKind};
+use crate::{Analysis, Entity, Flow, Session, Write, WriteKind, query};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -67,7 +67,13 @@ pub(crate) struct Event {
 
 impl Event {
     pub(super) fn new(statement: &Statement, text: &str, session: &Session) -> Self {
-        let secrets = Secrets::of(text, session.config());
+        let mut secrets = Secrets::of(text, session.config());
+        // Only the prepared query tells which of the values is a key.
+        if let Statement::Execute(execute) = statement
+            && let Ok(query) = query::bind(execute, session)
+        {
+            secrets.find_in(&query.to_string());
+        }
         Self {
             query_id: session.query_id().to_owned(),
             session_id: session.id(),
@@ -92,7 +98,7 @@ impl Event {
         for view in analysis.reads.iter().filter_map(|read| read.table.as_ref()?.view.as_ref()) {
             self.secrets.find_in(&view.expanded);
         }
-        // A key may also come from a prepared query, or from the view that is being rebuilt.
+        // A key may also come from the view that is being rebuilt.
         for Flow { columns, predicates, .. } in &analysis.lineage {
             let all = columns.iter().map(|column| &column.dependency).chain(predicates);
             all.for_each(|dependency| self.secrets.find_in(&dependency.expression));
