@@ -7,6 +7,7 @@ mod expr;
 mod frame;
 mod guard;
 mod insert;
+mod limits;
 mod modify;
 pub mod plan;
 mod query;
@@ -16,7 +17,7 @@ mod trace;
 pub mod traps;
 mod view;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -71,6 +72,8 @@ pub struct Analyzer<'a> {
     /// Whether its plans serve only to find what a text reads, and never run.
     is_trial: bool,
     ids: Ids,
+    /// How much the statement has grown by what it repeats.
+    growth: Cell<usize>,
     tables: RefCell<HashMap<TableName, Arc<Table>>>,
     /// The replacements that turn a view's text into its expanded text, while one is being made.
     edits: RefCell<Option<view::Edits>>,
@@ -85,6 +88,7 @@ impl<'a> Analyzer<'a> {
         Self {
             environment,
             ids: Ids::new("#"),
+            growth: Cell::default(),
             tables: RefCell::default(),
             edits: RefCell::default(),
             noticed: RefCell::default(),

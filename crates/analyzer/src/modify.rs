@@ -21,6 +21,8 @@ const NO_MANAGER: Code = Code::new(
 const NOT_TRANSACTIONAL: Code = Code::new(10297, "Attempt to do update or delete on table");
 const BUCKET_COLUMN: Code = Code::new(10302, "Updating values of bucketing columns is not supported.");
 const IS_A_VIEW: Code = Code::new(10402, "You cannot update or delete records in a view");
+const NEVER_REACHED: Code = Code::new(10404, "MERGE statement with both UPDATE and DELETE clauses requires");
+const UNKNOWN_TARGET: Code = Code::new(10408, "Target column");
 const INSERT_ONLY: Code = Code::new(10414, "Attempt to do update or delete on table");
 
 /// A clause once it is bound. Each row of the join goes to the first clause whose condition it meets.
@@ -39,6 +41,7 @@ impl Analyzer<'_> {
         let table = self.table(name, frame.database)?;
         let changes_rows = statement.clauses.iter().any(|clause| !is_insert(clause));
         frame.check_target(&table, changes_rows).map_err(|error| error.at(name.span))?;
+        refuse_unreachable(&statement.clauses)?;
 
         let mut block = Block::new(frame, Frame { target: Some(name.span), ..frame }.candidates(statement)?);
         let alias = statement.target.alias.as_ref().unwrap_or(&name.name);
@@ -95,6 +98,17 @@ impl Analyzer<'_> {
 
 fn is_insert(clause: &ast::ModifyClause) -> bool {
     matches!(clause.action, ModifyAction::Insert { .. })
+}
+
+/// A WHEN MATCHED clause without a condition leaves no rows for another.
+fn refuse_unreachable(clauses: &[ast::ModifyClause]) -> Result<()> {
+    let mut matched = clauses.iter().filter(|clause| !is_insert(clause));
+    match (matched.find(|clause| clause.condition.is_none()), matched.next()) {
+        (Some(first), Some(_)) => {
+            Err(Error::coded(NEVER_REACHED, "\"AND <boolean>\" on the 1st WHEN MATCHED clause").at(first.span))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Frame<'_> {
@@ -181,8 +195,11 @@ impl Block<'_> {
                     row[position] = self.value_for(table, &columns[position], Some(value))?;
                     continue;
                 }
-                None => Error::coded(codes::INVALID_COLUMN, format_args!("'{name}' in the SET clause"))
-                    .suggest(name, columns.iter().map(|column| column.name.as_str())),
+                None => Error::coded(
+                    UNKNOWN_TARGET,
+                    format_args!("\"{name}\" of set clause is not found in table \"{}\".", table.name),
+                )
+                .suggest(name, columns.iter().map(|column| column.name.as_str())),
             };
             return Err(error.at(*span));
         }

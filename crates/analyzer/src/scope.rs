@@ -1,13 +1,22 @@
 //! The columns that a clause can name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use datafusion_expr::LogicalPlan;
-use skep_base::{Error, Result};
+use skep_base::{Code, Error, Result};
 use skep_functions::Typed;
+use skep_syntax::ast::Ident;
 
 use crate::plan::{Query, ResultColumn, build};
+
+const AMBIGUOUS_COLUMN: Code = Code::new(10007, "Ambiguous column reference");
+
+/// The first name that has come before.
+pub fn first_repeated<'i>(names: impl IntoIterator<Item = &'i Ident>) -> Option<&'i Ident> {
+    let mut seen = HashSet::new();
+    names.into_iter().find(|name| !seen.insert(&name.name))
+}
 
 /// What a FROM clause gives: rows, and names for their columns.
 #[derive(Clone)]
@@ -29,11 +38,18 @@ impl Output {
         ids.zip(&self.columns).map(|(id, column)| Typed::new(build::column(id), column.ty.clone())).collect()
     }
 
+    /// A column that repeats a name is `_colN` in a `*`, as in Hive, and makes that name ambiguous.
     pub fn into_relation(self, table: Option<Qualifier>) -> Relation {
-        let table = table.map(Rc::new);
-        let column = |(column, value): (&ResultColumn, Typed)| ScopeColumn::new(&column.name, value).of(table.clone());
-        let scope = Scope::new(self.columns.iter().zip(self.values()).map(column).collect());
-        Relation { plan: self.plan, scope }
+        let (table, mut seen, mut columns) = (table.map(Rc::new), HashSet::new(), Vec::new());
+        for (index, (ResultColumn { name, .. }, value)) in self.columns.iter().zip(self.values()).enumerate() {
+            let mut column = ScopeColumn::new(name, value).of(table.clone());
+            if !seen.insert(name) {
+                columns.push(ScopeColumn { name: format!("_col{index}"), ..column.clone() });
+                column.visibility = Visibility::ByName;
+            }
+            columns.push(column);
+        }
+        Relation { plan: self.plan, scope: Scope::new(columns) }
     }
 
     pub fn into_query(self) -> Query {
@@ -53,12 +69,17 @@ impl Qualifier {
     pub fn alias(name: &str) -> Self {
         Self { database: None, name: name.to_owned() }
     }
+
+    /// Tables of one name can be told apart only if each has a database of its own.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.name == other.name && (self.database.is_none() || other.database.is_none() || self == other)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visibility {
     Everywhere,
-    /// A virtual column, which is in no `*`.
+    /// In no `*`, like a virtual column.
     ByName,
     /// One side's copy of a USING column.
     ByTable,
@@ -181,12 +202,16 @@ impl Scope {
         let Some(first) = found.next() else { return Ok(None) };
         match found.find(|other| other.value != first.value) {
             None => Ok(Some(first)),
-            Some(other) if other.table == first.table => {
-                Err(Error::semantic(format_args!("Ambiguous column reference: {}", first.full_name())))
-            }
+            Some(other) if other.table == first.table => Err(Error::coded(AMBIGUOUS_COLUMN, first.full_name())),
             Some(other) => Err(Error::semantic(format_args!("Column {name} Found in more than One Tables/Subqueries"))
                 .note(format_args!("it could be {} or {}", first.full_name(), other.full_name()))),
         }
+    }
+
+    /// Whether `table.column`, without a database, means this column and no other.
+    pub fn is_unambiguous(&self, column: &ScopeColumn) -> bool {
+        let table = column.table.as_ref().map(|table| TablePath { database: None, name: &table.name });
+        self.find_even_withheld(table, &column.name, &|_| true).is_ok()
     }
 
     /// The columns of `*` or `table.*`.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use skep_base::{Error, Result, Span};
 use skep_catalog::Table;
-use skep_syntax::ast;
+use skep_syntax::{Dialect, ast, backquoted};
 
 use crate::frame::{Frame, OpenView};
+use crate::plan::walk;
 use crate::query::Position;
 use crate::scope::{Output, ScopeColumn};
 use crate::{Analyzer, Query};
@@ -20,14 +21,10 @@ pub struct View {
     pub expanded: String,
 }
 
-pub fn quote(name: &str) -> String {
-    format!("`{}`", name.replace('`', "``"))
-}
-
 pub fn quote_column(column: &ScopeColumn) -> String {
     match &column.table {
-        Some(table) => format!("{}.{}", quote(&table.name), quote(&column.name)),
-        None => quote(&column.name),
+        Some(table) => format!("{}.{}", backquoted(&table.name), backquoted(&column.name)),
+        None => backquoted(&column.name),
     }
 }
 
@@ -40,7 +37,8 @@ impl Analyzer<'_> {
         if let Some(table) = self.tables().iter().find(|table| table.temporary) {
             return Err(Error::semantic(format_args!("View definition references temporary table {}", table.name)));
         }
-        Ok(View { query, expanded: apply(&definition.text, definition.query.span.start as usize, edits) })
+        let expanded = apply(&definition.text, definition.query.span.start as usize, edits);
+        Ok(View { query, expanded: Dialect::of(self.settings()).with_backticks(&expanded)? })
     }
 }
 
@@ -70,17 +68,20 @@ impl<'f> Frame<'f> {
     }
 
     pub fn read_view(&self, view: &Table, text: &str) -> Result<Output> {
-        let (open, Self { in_policy, is_concealed, .. }) = (self.open_view(view)?, *self);
+        let (open, Self { in_policy, is_concealed, depth, .. }) = (self.open_view(view)?, *self);
         let frame = Frame {
             database: &view.name.database,
             view: Some(&open),
             in_policy,
             is_concealed,
+            depth,
             ..Frame::new(self.analyzer)
         };
-        let mut output = skep_syntax::parse_query(text)
+        let mut output = Dialect::of(self.settings())
+            .parse_view(text)
             .and_then(|query| frame.query(&query, Position::Nested))
             .map_err(|error| error.without_span().note(format_args!("in the definition of view {}", view.name)))?;
+        self.count_growth(walk::nodes(&output.plan).count())?;
         if output.columns.len() != view.columns().count() {
             return Err(Error::semantic(format_args!("The query of view {} no longer gives its columns", view.name)));
         }

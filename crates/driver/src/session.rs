@@ -79,9 +79,7 @@ impl Session {
     /// Parses a statement whose variables have been substituted.
     pub fn parse(&self, text: &str) -> Result<Statement> {
         let began = Instant::now();
-        let quoting = self.settings().text("hive.support.quoted.identifiers");
-        let parsed =
-            skep_syntax::parse(text, Dialect { double_quoted_names: quoting.eq_ignore_ascii_case("standard") })?;
+        let parsed = skep_syntax::parse(text, Dialect::of(self.settings()))?;
         tracing::debug!(phase = "parse", ms = hooks::milliseconds(began.elapsed()));
         parsed.warnings.iter().for_each(|warning| self.warn(warning));
         Ok(parsed.statement)

@@ -71,11 +71,12 @@ fn inline(plan: &LogicalPlan, ids: &Ids) -> Result<(LogicalPlan, Bodies)> {
 }
 
 fn expand(plan: &LogicalPlan, inlined: &Inlined, ids: &Ids) -> Result<LogicalPlan> {
-    let Some((body, uses)) = extension::<Shared>(plan).and_then(|shared| inlined.get(&shared.id)) else {
+    let Some((shared, (body, uses))) = extension::<Shared>(plan).and_then(|it| Some((it, inlined.get(&it.id)?))) else {
         return descend(plan, |input| expand(input, inlined, ids));
     };
     // A single use keeps the names, or a long chain of queries would be copied again at each link.
     let body = if *uses == 1 { body.clone() } else { with_fresh_names(body, ids)? };
+    let body = shared.hints.attach(&body)?;
     let outputs = build::columns(&body).into_iter().zip(build::ids(plan)).map(|(column, id)| build::named(column, id));
     build::project(body, outputs.collect())
 }

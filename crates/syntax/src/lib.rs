@@ -12,15 +12,17 @@ mod printer;
 mod script;
 mod variables;
 
-pub use parser::{Dialect, Parsed, parse, parse_expr, parse_object_name, parse_query, parse_statement, parse_type};
-pub use printer::{Name, Quoted, outline};
+pub use parser::{
+    Dialect, Parsed, parse, parse_expr, parse_object_name, parse_query, parse_select_list, parse_statement,
+};
+pub use printer::{Name, Quoted, backquoted, outline};
 pub use script::{Piece, ends_statement, split_script};
 pub use variables::substitute;
 
 /// The most bytes that a statement may have.
 pub const MAX_LENGTH: usize = 10 << 20;
 
-/// How deep expressions, queries, joins and types may nest. Chains of AND, OR and UNION don't nest.
+/// How deep expressions, queries, joins and types may nest. Chains of AND, OR or one kind of UNION don't nest.
 pub const MAX_DEPTH: usize = 1000;
 
 /// A stack on which every pass can recurse through the deepest tree. Only the pages that are used cost memory.

@@ -57,3 +57,34 @@ NULL	NULL
 select /*+ MAPJOIN(nobody), UNKNOWN(s) */ count(*) from large l join small s on l.k = s.k;
 ----
 2
+
+explain with l as (select k, max(v) v from large group by k)
+select /*+ MAPJOIN(a) */ a.v from l a join small s on a.k = s.k union all select v from l;
+----
+Union
+  Project: v#11 AS v#20
+    HashJoin: Inner on k#10 = k#12 (estimate=6)
+      Shared: 9
+        Project: k#6 AS k#7, aggregate#5 AS v#8
+          Aggregate: max(v#1) AS aggregate#5 by k#6 (estimate=6)
+            Project: k#0 AS k#6
+              Scan: default.large, columns=[k#0, v#1], files=1 (estimate=7)
+      Scan: default.small, columns=[k#12], files=1, filter=[k#12 in join keys] (estimate=3)
+  Project: v#18 AS v#20
+    Shared: 9
+
+explain from large l join small s on l.k = s.k insert into small select /*+ MAPJOIN(l) */ l.k;
+----
+Insert into table default.small
+  Project: k#0 AS k#10
+    HashJoin: Inner on k#0 = k#5 (estimate=7)
+      Scan: default.large, columns=[k#0], files=1 (estimate=7)
+      Scan: default.small, columns=[k#5], files=1, filter=[k#5 in join keys] (estimate=3)
+
+explain with l as (select * from large) select /*+ MAPJOIN(l) */ v from l join small s on l.k = s.k;
+----
+Project: v#9 AS v#14
+  HashJoin: Inner on k#8 = k#10 (estimate=7)
+    Project: k#0 AS k#8, v#1 AS v#9
+      Scan: default.large, columns=[k#0, v#1], files=1 (estimate=7)
+    Scan: default.small, columns=[k#10], files=1, filter=[k#10 in join keys] (estimate=3)

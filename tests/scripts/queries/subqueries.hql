@@ -74,7 +74,7 @@ select w, (select v from t where t.k = u.k - 2) from u order by w;
 
 select * from t where k in (select k, w from u);
 ----
-FAILED: SemanticException Line 1:22 Invalid SubQuery expression: it gives 2 columns where 1 are compared
+FAILED: SemanticException [Error 10250]: Line 1:22 Invalid SubQuery expression that gives 2 columns where 1 are compared
 
 -- The rows that a subquery is computed for are those that it is joined to.
 select (select count(*) from u where u.w > o.r) from (select rand() r from t) o;

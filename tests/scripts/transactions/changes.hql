@@ -70,7 +70,7 @@ update p set v = array(1);
 ----
 FAILED: SemanticException [Error 10302]: Line 1:13 Updating values of bucketing columns is not supported. Column k.
 FAILED: SemanticException [Error 10292]: Line 1:13 Updating values of partition columns is not supported
-FAILED: SemanticException [Error 10002]: Line 1:13 Invalid column reference 'w' in the SET clause
+FAILED: SemanticException [Error 10408]: Line 1:13 Target column "w" of set clause is not found in table "default.p".
 FAILED: SemanticException [Error 10036]: Line 1:20 Duplicate column name: v
 FAILED: SemanticException Line 1:17 Cannot convert column v from array<int> to int.
 

@@ -15,12 +15,22 @@ const MISPLACED_AGGREGATE: Code = Code::new(10128, "Not yet supported place for 
 const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :");
 const MISPLACED_GENERATOR: Code =
     Code::new(10081, "UDTF's are not supported outside the SELECT clause, nor nested in expressions");
+const NOT_ORDERED_SET: Code = Code::new(10421, "Not an ordered-set aggregate function:");
+const NO_NULL_TREATMENT: Code = Code::new(10426, "Function");
 
 /// The functions that read a file of the user's choice.
 const READS_FILES: &[&str] = &["in_file"];
 
 /// A macro can be redefined in terms of itself.
 const MAX_MACRO_DEPTH: usize = 64;
+
+/// What a call of a macro counts for even if its result is a constant.
+const MACRO_PARTS: usize = 4;
+
+/// The error for IGNORE NULLS or RESPECT NULLS.
+pub fn no_null_treatment(name: &str) -> Error {
+    Error::coded(NO_NULL_TREATMENT, format_args!("{name} does not support null treatment."))
+}
 
 /// What a call's name stands for.
 pub enum Callee<'f> {
@@ -96,7 +106,8 @@ impl Block<'_> {
             }
             Callee::Builtin(_, Kind::Aggregate) => Err(Error::coded(MISPLACED_AGGREGATE, quoted)),
             Callee::Builtin(name, Kind::Window) => Err(Error::coded(MISSING_OVER, name)),
-            Callee::Builtin(_, Kind::Table) => Err(Error::coded(MISPLACED_GENERATOR, "")),
+            Callee::Builtin(_, Kind::Table) => Err(Error::coded(MISPLACED_GENERATOR, "")
+                .note(format_args!("select {quoted} alone, or call it in a LATERAL VIEW"))),
             Callee::Builtin(name, Kind::Scalar) => {
                 if READS_FILES.contains(&name.as_str()) {
                     self.frame.require_admin(&format!("the function {name}"))?;
@@ -118,11 +129,11 @@ impl Block<'_> {
         if call.distinct {
             return Err(Error::semantic("Distinct keyword is not support in current context."));
         }
-        if call.ignore_nulls.is_some() || !call.within_group.is_empty() {
-            let name = &call.name.name;
-            return Err(Error::semantic(format_args!(
-                "Function {name} takes neither a null treatment nor WITHIN GROUP"
-            )));
+        let name = &call.name.name;
+        if call.ignore_nulls.is_some() {
+            return Err(no_null_treatment(name));
+        } else if !call.within_group.is_empty() {
+            return Err(Error::coded(NOT_ORDERED_SET, format_args!("{name}. WITHIN GROUP clause is not allowed.")));
         }
         if call.star { self.all_columns() } else { self.arguments(call) }
     }
@@ -167,6 +178,8 @@ impl Block<'_> {
             parameters.iter().zip(args).map(|((name, ty), arg)| Ok(ScopeColumn::new(name, self.frame.cast(arg, ty)?)));
         let relation = Relation { plan: build::one_row(), scope: Scope::new(columns.collect::<Result<_>>()?) };
         let frame = Frame { outer: None, macro_depth: self.frame.macro_depth + 1, ..self.frame };
-        Block::new(frame, relation).bind_alone(body).map_err(Error::without_span)
+        let value = Block::new(frame, relation).bind_alone(body).map_err(Error::without_span)?;
+        self.frame.count_growth(MACRO_PARTS + build::size(&value.expr))?;
+        Ok(value)
     }
 }

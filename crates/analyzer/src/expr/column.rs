@@ -5,29 +5,29 @@ use datafusion_expr::Expr;
 use skep_base::{Code, Error, Result, Span, codes};
 use skep_functions::Typed;
 use skep_syntax::ast::{self, ExprKind, Ident};
+use skep_syntax::backquoted;
 
 use super::Block;
 use crate::plan::build;
 use crate::query::GROUPING_ID;
 use crate::scope::{ScopeColumn, TablePath};
-use crate::view::{quote, quote_column};
+use crate::view::quote_column;
 
 const INVALID_TABLE: Code = Code::new(10009, "Invalid table alias");
 
 impl Block<'_> {
     pub(super) fn column(&mut self, name: &Ident) -> Result<Typed> {
-        if let Some((_, value)) = self.selected.iter().find(|(selected, _)| *selected == name.name) {
+        if let Some(value) = self.selected.get(&name.name) {
+            self.frame.leave_unexpanded(name.span);
             return Ok(value.clone());
         }
         let found = self.resolve(None, &name.name, name.span);
         if let Ok(Some(value)) = found {
             return Ok(value);
         }
-        if let Some(&(_, expr)) = self.aliases.iter().find(|(alias, _)| *alias == name.name) {
-            let aliases = std::mem::take(&mut self.aliases);
-            let value = self.bind(expr);
-            self.aliases = aliases;
-            return value;
+        if let Some(&(alias, expr)) = self.aliases.iter().find(|(alias, _)| *alias == name.name) {
+            self.frame.leave_unexpanded(name.span);
+            return self.aliased(alias, expr);
         }
         found?;
         match &self.grouping {
@@ -37,6 +37,16 @@ impl Block<'_> {
             }
             _ => Err(self.unknown(codes::INVALID_TABLE_OR_COLUMN, None, name)),
         }
+    }
+
+    /// The value of an item of the select list, ahead of the list. Something like `rand()` is computed once for both.
+    fn aliased(&mut self, alias: &str, expr: &ast::Expr) -> Result<Typed> {
+        let aliases = std::mem::take(&mut self.aliases);
+        let value = self.bind(expr);
+        self.aliases = aliases;
+        let value = self.settled(alias, value?)?;
+        self.remember(expr, value.clone());
+        Ok(value)
     }
 
     /// `base.name`: a column of a table, or else a field of a struct.
@@ -103,7 +113,8 @@ impl Block<'_> {
         let mut columns: Vec<_> = self.scope.star(table).cloned().collect();
         if let Some(pattern) = pattern {
             let invalid = |cause: &dyn std::fmt::Display| {
-                Error::coded(codes::INVALID_COLUMN, format_args!("'{}': {cause}", quote(&pattern.name))).at(expr.span)
+                Error::coded(codes::INVALID_COLUMN, format_args!("'{}': {cause}", backquoted(&pattern.name)))
+                    .at(expr.span)
             };
             let regex =
                 fancy_regex::Regex::new(&format!("(?i)^(?:{})$", pattern.name)).map_err(|error| invalid(&error))?;
@@ -113,7 +124,9 @@ impl Block<'_> {
             }
         }
         columns.iter().try_for_each(|column| column.permitted().map(drop)).map_err(|error| error.at(expr.span))?;
-        self.frame.expand(expr.span, || columns.iter().map(quote_column).collect::<Vec<_>>().join(", "));
+        if columns.iter().all(|column| self.scope.is_unambiguous(column)) {
+            self.frame.expand(expr.span, || columns.iter().map(quote_column).collect::<Vec<_>>().join(", "));
+        }
         columns.iter().for_each(|column| self.frame.note_column(column));
         Ok(Some(columns))
     }

@@ -12,10 +12,11 @@ use skep_functions::Typed;
 use skep_syntax::ast::{self, ExprKind, IntervalUnit, Quantifier};
 use skep_types::HiveType;
 
-pub use call::Callee;
+pub use call::{Callee, no_null_treatment};
 
 use crate::frame::Frame;
 use crate::hive_type;
+use crate::limits::check_size;
 use crate::plan::build;
 use crate::query::Grouping;
 use crate::scope::{Relation, Scope};
@@ -35,7 +36,7 @@ pub struct Block<'f> {
     /// The aliases of the select list, for names that `scope` doesn't give: in HAVING, windows and QUALIFY.
     pub aliases: Vec<(&'f str, &'f ast::Expr)>,
     /// The selected columns, which come before `scope`: in ORDER BY and its kin.
-    pub selected: Vec<(String, Typed)>,
+    pub selected: HashMap<String, Typed>,
     /// `plan` as the first subquery found it, until anything but a subquery grows it.
     pub before_subqueries: Option<LogicalPlan>,
 }
@@ -64,6 +65,11 @@ impl<'f> Block<'f> {
         Ok(columns)
     }
 
+    /// A value that can stand in several places: a new column, if it calls something like `rand()`.
+    pub fn settled(&mut self, like: &str, value: Typed) -> Result<Typed> {
+        if value.expr.is_volatile() { Ok(self.materialize([(like, value)])?.remove(0)) } else { Ok(value) }
+    }
+
     pub fn remember(&mut self, expr: &ast::Expr, value: Typed) {
         self.computed.insert(expr, value);
     }
@@ -90,6 +96,7 @@ impl<'f> Block<'f> {
             Some(value) => value,
             None => self.bind_node(expr).map_err(|error| error.at(expr.span))?,
         };
+        check_size(&value.expr, expr.span)?;
         self.frame.spell(&value.expr, || expr.clone());
         Ok(value)
     }

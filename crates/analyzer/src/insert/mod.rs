@@ -24,9 +24,10 @@ const SAME_OUTPUT: Code = Code::new(10087, "The same output cannot be present mu
 
 impl Analyzer<'_> {
     pub fn insert(&self, insert: &ast::Insert) -> Result<Vec<Write>> {
-        let with = With::new(&insert.with, None)?;
+        let with = With::new(&insert.with, &self.frame())?;
         let frame = Frame { with: Some(&with), ..self.frame() };
-        let mut source = insert.source.as_ref().map(|source| frame.relation(source)).transpose()?;
+        let hints: Vec<_> = insert.branches.iter().flat_map(|branch| hints_of(&branch.query)).cloned().collect();
+        let mut source = insert.source.as_ref().map(|it| Frame { hints: &hints, ..frame }.relation(it)).transpose()?;
         if let Some(Relation { plan, .. }) =
             source.as_mut().filter(|it| insert.branches.len() > 1 && must_run_once(&it.plan))
         {
@@ -50,6 +51,13 @@ impl Analyzer<'_> {
     }
 }
 
+fn hints_of(query: &ast::Query) -> &[ast::Hint] {
+    match &query.body {
+        QueryBody::Select(select) => &select.hints,
+        _ => &[],
+    }
+}
+
 /// Each destination has a plan of its own, so what the source's shared nodes hold counts too.
 fn must_run_once(source: &LogicalPlan) -> bool {
     source.exists(|node| Ok(walk::must_run_once(node))).unwrap_or(true)
@@ -59,7 +67,7 @@ fn must_run_once(source: &LogicalPlan) -> bool {
 fn clash(first: &Destination, second: &Destination) -> Option<String> {
     match (first, second) {
         (Destination::Directory(first), Destination::Directory(second)) => {
-            (first.path == second.path).then(|| first.path.clone())
+            (first.path.trim_end_matches('/') == second.path.trim_end_matches('/')).then(|| first.path.clone())
         }
         (
             Destination::Table { table, static_values, overwrite, .. },
@@ -126,10 +134,11 @@ impl Frame<'_> {
                 Some(index) => selected[index].clone(),
                 None => self.default_value(&table, column)?,
             };
-            let wrong_type =
-                mismatch(format!("Cannot convert column {} from {} to {}.", column.name, value.ty, column.ty));
             if !converts(&value.ty, &column.ty) {
-                return Err(wrong_type);
+                return Err(mismatch(format!(
+                    "Cannot convert column {} from {} to {}.",
+                    column.name, value.ty, column.ty
+                )));
             }
             let (output, value) = self.name(&column.name, self.cast(value, &column.ty).map_err(at_table)?);
             outputs.push(output);
@@ -198,12 +207,19 @@ fn with_defaults(query: &ast::Query, table: &Table, columns: &[&Column]) -> Resu
     let mut query = query.clone();
     let cells: Vec<_> = match &mut query.body {
         QueryBody::Values(values) => values.rows.iter_mut().flat_map(|row| row.iter_mut().zip(columns)).collect(),
-        QueryBody::Select(select) => select.items.iter_mut().map(|item| &mut item.expr).zip(columns).collect(),
+        QueryBody::Select(select) => {
+            // How many columns a `*` gives isn't known yet, so the items after the last one are counted from the end.
+            let is_star = |item: &ast::SelectItem| matches!(item.expr.kind, ExprKind::Star(_));
+            let first = select.items.iter().position(is_star).unwrap_or(select.items.len());
+            let (before, rest) = select.items.split_at_mut(first);
+            let after = rest.iter_mut().rev().take_while(|item| !is_star(item)).zip(columns.iter().rev());
+            before.iter_mut().zip(columns).chain(after).map(|(item, column)| (&mut item.expr, column)).collect()
+        }
         _ => Vec::new(),
     };
     for (cell, column) in cells.into_iter().filter(|(cell, _)| matches!(cell.kind, ExprKind::Default)) {
-        let default = table.default_of(&column.name).map(skep_syntax::parse_expr).transpose()?;
-        cell.kind = default.map_or(ExprKind::Literal(ast::Literal::Null), |default| default.kind);
+        let default = table.default_of(&column.name).map(skep_syntax::parse_expr).transpose();
+        cell.kind = default.map_err(Error::without_span)?.map_or(ExprKind::Literal(ast::Literal::Null), |it| it.kind);
     }
     Ok(query)
 }

@@ -20,7 +20,7 @@ use datafusion_expr::{
 };
 use skep_base::{Error, Result};
 
-use super::{ByName, HiveTable, Shared};
+use super::{ByName, HiveTable, JoinHints, Shared};
 
 /// Makes the names of columns. Clones count together.
 #[derive(Clone, Debug, Default)]
@@ -378,7 +378,8 @@ pub fn node(node: impl UserDefinedLogicalNodeCore) -> LogicalPlan {
 
 /// `input` as a new [`Shared`] node, with the same names for its columns.
 pub fn shared(input: LogicalPlan, ids: &Ids, pinned: bool) -> LogicalPlan {
-    node(Shared { id: ids.number(), pinned, schema: input.schema().clone(), input: Arc::new(input) })
+    let (correlated, schema) = (super::walk::is_correlated(&input), input.schema().clone());
+    node(Shared { id: ids.number(), pinned, correlated, hints: JoinHints::default(), schema, input: Arc::new(input) })
 }
 
 pub fn owned(plan: Arc<LogicalPlan>) -> LogicalPlan {

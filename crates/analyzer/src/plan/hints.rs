@@ -1,4 +1,4 @@
-//! Join hints. They stay with the scans, so they hold however the joins above are reordered.
+//! Join hints. They stay with the scans and the shared nodes, so they hold however the joins above are reordered.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use skep_base::Result;
 use skep_syntax::ast;
 
-use super::{HiveTable, build, walk};
+use super::{HiveTable, Shared, build, extension, walk};
 
 /// How some rows are to be joined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct JoinHints {
     pub side: JoinSide,
     /// `MAPJOIN(None)`: no thread holds the whole build side.
@@ -21,7 +21,7 @@ pub struct JoinHints {
 }
 
 /// Of a join's two inputs, the lesser is the build side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum JoinSide {
     Build,
     #[default]
@@ -52,7 +52,8 @@ impl JoinHints {
     pub fn of(plan: &LogicalPlan) -> Self {
         match plan {
             LogicalPlan::TableScan(scan) => HiveTable::of(scan).map(|table| table.hints).unwrap_or_default(),
-            _ => walk::inputs(plan).into_iter().map(Self::of).reduce(Self::joined).unwrap_or_default(),
+            _ if let Some(shared) = extension::<Shared>(plan) => shared.hints,
+            _ => plan.inputs().into_iter().map(Self::of).reduce(Self::joined).unwrap_or_default(),
         }
     }
 
@@ -76,13 +77,16 @@ impl JoinHints {
         }
     }
 
-    /// Gives the hints to the tables in `plan`. Those in a WITH query are left alone, as it has other readers.
-    pub(crate) fn attach(self, plan: &LogicalPlan) -> Result<LogicalPlan> {
+    /// Gives the hints, if there are any, to all that `plan` reads.
+    pub fn attach(self, plan: &LogicalPlan) -> Result<LogicalPlan> {
         match plan {
+            _ if self == Self::default() => Ok(plan.clone()),
             LogicalPlan::TableScan(scan) if let Some(table) = HiveTable::of(scan) => {
                 Ok(LogicalPlan::TableScan(TableScan { source: Arc::new(table.clone().hinted(self)), ..scan.clone() }))
             }
-            _ if walk::inputs(plan).is_empty() => Ok(plan.clone()),
+            _ if let Some(shared) = extension::<Shared>(plan) => {
+                Ok(build::node(Shared { hints: self, ..shared.clone() }))
+            }
             _ => build::map_inputs(plan, &mut |input| self.attach(input)),
         }
     }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use skep_catalog::Properties;
 use skep_types::HiveType;
 
+use super::JoinHints;
+
 /// The node of type `T` that `plan` is, if it is one.
 pub fn extension<T: 'static>(plan: &LogicalPlan) -> Option<&T> {
     match plan {
@@ -19,7 +21,7 @@ pub fn extension<T: 'static>(plan: &LogicalPlan) -> Option<&T> {
 }
 
 /// The rows of `input`, below which lie rows that the user may not see. No expression that can fail may move past it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Barrier {
     pub input: LogicalPlan,
 }
@@ -27,7 +29,7 @@ pub struct Barrier {
 /// DISTRIBUTE BY and SORT BY: rows with equal `keys` meet in one partition, and each partition is in `order`.
 ///
 /// One partition in total order always satisfies it. The order must reach the writer, script or aggregate above.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Distribute {
     pub input: LogicalPlan,
     pub keys: Vec<Expr>,
@@ -42,6 +44,10 @@ pub struct Distribute {
 pub struct Shared {
     pub id: usize,
     pub pinned: bool,
+    /// Whether the input names columns of a query around it. No finished plan has such a node.
+    pub correlated: bool,
+    /// What this reader's query says about joining the rows.
+    pub hints: JoinHints,
     pub input: Arc<LogicalPlan>,
     pub schema: DFSchemaRef,
 }
@@ -68,124 +74,73 @@ pub struct ScriptFormat {
     pub record_class: Option<String>,
 }
 
-impl UserDefinedLogicalNodeCore for Barrier {
-    fn name(&self) -> &str {
-        "Barrier"
-    }
-
-    fn inputs(&self) -> Vec<&LogicalPlan> {
-        vec![&self.input]
-    }
-
-    fn schema(&self) -> &DFSchemaRef {
-        self.input.schema()
-    }
-
-    fn expressions(&self) -> Vec<Expr> {
-        Vec::new()
-    }
-
-    fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Barrier")
-    }
-
-    fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
-        Ok(Self { input: inputs.swap_remove(0) })
-    }
-}
-
-impl UserDefinedLogicalNodeCore for Distribute {
-    fn name(&self) -> &str {
-        "Distribute"
-    }
-
-    fn inputs(&self) -> Vec<&LogicalPlan> {
-        vec![&self.input]
-    }
-
-    fn schema(&self) -> &DFSchemaRef {
-        self.input.schema()
-    }
-
-    fn expressions(&self) -> Vec<Expr> {
+impl Distribute {
+    fn exprs(&self) -> Vec<Expr> {
         self.keys.iter().chain(self.order.iter().map(|key| &key.expr)).cloned().collect()
     }
 
-    fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Distribute: by=[{}], order=[{}]", list(&self.keys), list(&self.order))
-    }
-
-    fn with_exprs_and_inputs(&self, mut keys: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
+    fn with_exprs(self, mut keys: Vec<Expr>) -> Self {
         let order = keys.split_off(self.keys.len());
         let order = self.order.iter().zip(order).map(|(key, expr)| key.with_expr(expr)).collect();
-        Ok(Self { input: inputs.swap_remove(0), keys, order })
+        Self { keys, order, ..self }
     }
 }
 
-impl UserDefinedLogicalNodeCore for Shared {
-    fn name(&self) -> &str {
-        "Shared"
-    }
+/// Makes a struct with an `input` a node, from its schema, what EXPLAIN shows after its name and, if it has
+/// expressions, the methods that get and set them.
+macro_rules! logical_node {
+    ($name:ident, |$node:ident| $schema:expr, ($($details:tt)+) $(, $get:ident, $set:ident)?) => {
+        impl UserDefinedLogicalNodeCore for $name {
+            fn name(&self) -> &str {
+                stringify!($name)
+            }
 
-    fn inputs(&self) -> Vec<&LogicalPlan> {
-        vec![&self.input]
-    }
+            fn inputs(&self) -> Vec<&LogicalPlan> {
+                vec![&self.input]
+            }
 
-    fn schema(&self) -> &DFSchemaRef {
-        &self.schema
-    }
+            fn schema(&self) -> &DFSchemaRef {
+                let $node = self;
+                $schema
+            }
 
-    fn expressions(&self) -> Vec<Expr> {
-        Vec::new()
-    }
+            fn expressions(&self) -> Vec<Expr> {
+                [$(self.$get())?].into_iter().next().unwrap_or_default()
+            }
 
-    fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Shared: {}", self.id)
-    }
+            #[allow(unused_variables)]
+            fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                let $node = self;
+                write!(f, "{}{}", stringify!($name), format_args!($($details)+))
+            }
 
-    fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
-        Ok(Self { input: Arc::new(inputs.swap_remove(0)), ..self.clone() })
-    }
+            #[allow(unused_variables)]
+            fn with_exprs_and_inputs(&self, exprs: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
+                let mut node = self.clone();
+                node.input = inputs.swap_remove(0).into();
+                Ok(node$(.$set(exprs))?)
+            }
+        }
+
+        // DataFusion asks for an order, which nothing here uses.
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                (self == other).then_some(Ordering::Equal)
+            }
+        }
+    };
 }
 
-impl UserDefinedLogicalNodeCore for Transform {
-    fn name(&self) -> &str {
-        "Transform"
-    }
-
-    fn inputs(&self) -> Vec<&LogicalPlan> {
-        vec![&self.input]
-    }
-
-    fn schema(&self) -> &DFSchemaRef {
-        &self.schema
-    }
-
-    fn expressions(&self) -> Vec<Expr> {
-        Vec::new()
-    }
-
-    fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Transform: {}", self.command)
-    }
-
-    fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
-        Ok(Self { input: inputs.swap_remove(0), ..self.clone() })
-    }
-}
-
-// DataFusion asks for an order, which schemas don't have and nothing here uses.
-impl PartialOrd for Shared {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        (self == other).then_some(Ordering::Equal)
-    }
-}
-
-impl PartialOrd for Transform {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        (self == other).then_some(Ordering::Equal)
-    }
-}
+logical_node!(Barrier, |it| it.input.schema(), (""));
+logical_node!(Shared, |it| &it.schema, (": {}", it.id));
+logical_node!(Transform, |it| &it.schema, (": {}", it.command));
+logical_node!(
+    Distribute,
+    |it| it.input.schema(),
+    (": by=[{}], order=[{}]", list(&it.keys), list(&it.order)),
+    exprs,
+    with_exprs
+);
 
 fn list(items: &[impl ToString]) -> String {
     items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")

@@ -20,3 +20,11 @@ pub fn must_run_once(node: &LogicalPlan) -> bool {
         || extension::<Transform>(node).is_some()
         || node.expressions().iter().any(Expr::is_volatile)
 }
+
+/// Whether a plan names columns of a query around it.
+pub fn is_correlated(plan: &LogicalPlan) -> bool {
+    nodes(plan).any(|node| match extension::<Shared>(node) {
+        Some(shared) => shared.correlated,
+        None => !matches!(node, LogicalPlan::Values(_)) && node.expressions().iter().any(Expr::contains_outer),
+    })
+}

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use datafusion_expr::LogicalPlan;
 use skep_base::{Code, Error, Result};
 use skep_catalog::{Table, information_schema, query_history};
 use skep_syntax::ast::{self, Ident, RelationKind};
+use skep_syntax::backquoted;
 
 use super::Position;
 use crate::expr::Block;
-use crate::frame::{CteState, Frame};
-use crate::plan::{JoinHints, Shared, build};
+use crate::frame::{CteState, Frame, With};
+use crate::limits::QUERY_PARTS;
+use crate::plan::{JoinHints, build};
 use crate::scope::{Output, Qualifier, Relation, Scope};
-use crate::view::quote;
 
 const TOO_MANY_LABELS: Code = Code::new(10425, "WITH-clause query");
 
@@ -37,9 +37,7 @@ impl Frame<'_> {
                 let mut block = Block::new(*self, self.relation(input)?);
                 block.lateral_view(view).map(|()| block.into_relation())
             }
-            RelationKind::TableFunction(function) => {
-                Err(Error::unsupported(format_args!("The partitioned table function {}", function.name.name)))
-            }
+            RelationKind::TableFunction(function) => self.partitioned_function(function).and_then(|it| self.hinted(it)),
         }
         .map_err(|error| error.at(relation.span))
     }
@@ -49,9 +47,6 @@ impl Frame<'_> {
             return Ok(relation);
         }
         let hints = JoinHints::for_alias(self.hints, relation.scope.tables().first().map_or("", |table| &table.name));
-        if hints == JoinHints::default() {
-            return Ok(relation);
-        }
         Ok(Relation { plan: hints.attach(&relation.plan)?, ..relation })
     }
 
@@ -62,7 +57,7 @@ impl Frame<'_> {
     }
 
     pub fn alias<'i>(&self, alias: &'i Ident) -> &'i str {
-        self.expand(alias.span, || quote(&alias.name));
+        self.expand(alias.span, || backquoted(&alias.name));
         &alias.name
     }
 
@@ -76,7 +71,7 @@ impl Frame<'_> {
             return self.sample_rows(relation, source.sample.as_ref(), None);
         }
         let table = self.analyzer.table(name, self.database)?;
-        self.expand(name.span, || format!("{}.{}", quote(&table.name.database), quote(&table.name.name)));
+        self.expand(name.span, || format!("{}.{}", backquoted(&table.name.database), backquoted(&table.name.name)));
         let qualifier = alias.unwrap_or_else(|| Qualifier {
             database: Some(table.name.database.clone()),
             name: table.name.name.clone(),
@@ -121,15 +116,13 @@ impl Frame<'_> {
             };
             if matches!(*state.borrow(), CteState::Unused) {
                 state.replace(CteState::Open);
-                let frame = Frame { with: Some(with), outer: None, ..*self };
-                let output =
-                    frame.query(&cte.query, Position::Nested).and_then(|it| label(it, &cte.name.name, &cte.columns));
+                let output = self.shared_cte(cte, with);
                 state.replace(CteState::Unused);
-                state.replace(CteState::Analyzed { id: self.analyzer.ids.number(), output: Box::new(output?) });
+                state.replace(CteState::Analyzed(Box::new(output?)));
             }
             match &*state.borrow() {
-                CteState::Analyzed { id, output } => {
-                    return Ok(Some(Output { plan: self.share(*id, &output.plan)?, columns: output.columns.clone() }));
+                CteState::Analyzed(output) => {
+                    return Ok(Some(Output { plan: self.copy(&output.plan)?, columns: output.columns.clone() }));
                 }
                 _ => recursive = true,
             }
@@ -140,11 +133,11 @@ impl Frame<'_> {
         Ok(None)
     }
 
-    /// One more reader of `plan`, with column names of its own.
-    fn share(&self, id: usize, plan: &LogicalPlan) -> Result<LogicalPlan> {
-        let fields =
-            build::fields(plan).map(|field| build::field(&self.fresh(field.name()), field.data_type().clone()));
-        Ok(build::node(Shared { id, pinned: false, input: Arc::new(plan.clone()), schema: build::schema(fields)? }))
+    fn shared_cte(&self, cte: &ast::Cte, with: &With) -> Result<Output> {
+        self.count_growth(QUERY_PARTS)?;
+        let output = Frame { with: Some(with), outer: with.outer, ..*self }.query(&cte.query, Position::Nested)?;
+        let Output { plan, columns } = label(output, &cte.name.name, &cte.columns)?;
+        Ok(Output { plan: build::shared(plan, &self.analyzer.ids, false), columns })
     }
 }
 

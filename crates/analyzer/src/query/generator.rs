@@ -10,7 +10,7 @@ use skep_types::HiveType;
 use crate::expr::{Block, Callee};
 use crate::frame::AMBIGUOUS_TABLE;
 use crate::plan::{ResultColumn, build};
-use crate::scope::{Output, Qualifier, Scope, ScopeColumn, TablePath};
+use crate::scope::{Output, Qualifier, Scope, ScopeColumn, TablePath, first_repeated};
 
 const ALIAS_COUNT: Code = Code::new(
     10083,
@@ -57,6 +57,7 @@ impl Block<'_> {
 
     fn generate(&mut self, call: &ast::Call, aliases: &[Ident], outer: bool) -> Result<Vec<ScopeColumn>> {
         let (name, args) = match self.frame.callee(&call.name)? {
+            _ if call.over.is_some() => return Err(Error::semantic("A table function takes no OVER")),
             Callee::Builtin(name, Kind::Table) => (name, self.plain_arguments(call)?),
             Callee::Missing(error) if !aliases.is_empty() => {
                 ("stack".to_owned(), [vec![Typed::int(1)], vec![self.guess(call, error)?; aliases.len()]].concat())
@@ -67,7 +68,7 @@ impl Block<'_> {
     }
 
     /// Repeats each row for each row that the function makes of it, and gives the function's columns.
-    fn explode(
+    pub(super) fn explode(
         &mut self,
         name: &str,
         args: Vec<Typed>,
@@ -89,8 +90,8 @@ impl Block<'_> {
             .enumerate()
             .map(|(i, field)| aliases.get(i).map_or(&field.name, |alias| &alias.name))
             .collect();
-        if let Some(twice) = (1..aliases.len()).find(|&index| names[..index].contains(&names[index])) {
-            return Err(Error::coded(ALIAS_TWICE, names[twice]).at(aliases[twice].span));
+        if let Some(twice) = first_repeated(aliases) {
+            return Err(Error::coded(ALIAS_TWICE, &twice.name).at(twice.span));
         }
 
         let id = self.frame.fresh(name);

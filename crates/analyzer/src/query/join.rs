@@ -1,14 +1,18 @@
 //! Joins: ON, USING and UNIQUEJOIN.
 
+use std::rc::Rc;
+
 use datafusion_expr::{Expr, JoinType};
-use skep_base::{Error, Result};
+use skep_base::{Error, Result, codes};
 use skep_functions::Typed;
 use skep_syntax::ast::{self, ExprKind, Ident, JoinCondition, JoinKind, QueryBody, RelationKind};
 
 use crate::expr::{Block, has_subquery};
 use crate::frame::{AMBIGUOUS_TABLE, Frame};
 use crate::plan::build;
-use crate::scope::{Relation, Scope, ScopeColumn, Visibility};
+use crate::scope::{Relation, Scope, ScopeColumn, Visibility, first_repeated};
+
+const ONE_SIDE_ONLY: &str = "A subquery in the ON of an outer join can name the columns of one side only";
 
 impl Frame<'_> {
     pub fn join(&self, join: &ast::Join) -> Result<Relation> {
@@ -29,7 +33,8 @@ impl Frame<'_> {
             return Ok(block.into_relation());
         }
         let right = self.relation(&join.right)?;
-        if let Some(twice) = right.scope.tables().into_iter().find(|table| left.scope.tables().contains(table)) {
+        let known = left.scope.tables();
+        if let Some(twice) = right.scope.tables().into_iter().find(|new| known.iter().any(|it| it.clashes_with(new))) {
             return Err(Error::coded(AMBIGUOUS_TABLE, format_args!("'{}'", twice.name)).at(join.right.span));
         }
         match &join.condition {
@@ -44,17 +49,28 @@ impl Frame<'_> {
         }
     }
 
-    fn join_on(&self, left: Relation, right: Relation, kind: JoinType, on: &ast::Expr) -> Result<Relation> {
+    fn join_on(&self, mut left: Relation, mut right: Relation, kind: JoinType, on: &ast::Expr) -> Result<Relation> {
         let mut both = Block::new(*self, Relation { plan: build::one_row(), scope: left.scope.beside(&right.scope) });
-        let mut sides = [Block::new(*self, right), Block::new(*self, left)];
-        attach_subqueries(on, &mut sides, &mut both)?;
-        let condition = both.condition(on)?;
-        let [right, left] = sides.map(Block::into_relation);
-        combine(left, right, kind, build::conjuncts(condition))
+        if has_subquery(on) {
+            let mut sides = [self.side(&right, &left), self.side(&left, &right)];
+            attach_subqueries(on, &mut sides, &mut both)?;
+            [right.plan, left.plan] = sides.map(|side| side.plan);
+        }
+        combine(left, right, kind, build::conjuncts(both.condition(on)?))
+    }
+
+    /// A block over `own` that refuses the names of `other`, so that they don't reach a query further out.
+    fn side(&self, own: &Relation, other: &Relation) -> Block<'_> {
+        let refusal = Some(Rc::new(Error::semantic(ONE_SIDE_ONLY)));
+        let refused = other.scope.columns().iter().map(|it| ScopeColumn { refusal: refusal.clone(), ..it.clone() });
+        Block::new(*self, Relation { plan: own.plan.clone(), scope: own.scope.beside(&Scope::new(refused.collect())) })
     }
 
     /// Each USING column comes once, before all the others.
     fn join_using(&self, left: Relation, right: Relation, kind: JoinType, names: &[Ident]) -> Result<Relation> {
+        if let Some(twice) = first_repeated(names) {
+            return Err(Error::coded(codes::DUPLICATE_COLUMN, &twice.name).at(twice.span));
+        }
         let (mut conditions, mut merged) = (Vec::new(), Vec::new());
         for Ident { name, span } in names {
             let find = |side: &Relation| {
@@ -130,12 +146,15 @@ fn attach_subqueries(expr: &ast::Expr, sides: &mut [Block; 2], both: &mut Block)
         return children.try_for_each(|child| attach_subqueries(child, sides, both));
     }
     let [first, second] = sides;
-    let plan = first.plan.clone();
-    let value = first.bind(expr).or_else(|_| {
-        first.plan = plan;
-        second.bind(expr)
-    });
-    both.remember(expr, value.map_err(|error| error.note("here a subquery can name the columns of one side only"))?);
+    let before = (first.plan.clone(), first.before_subqueries.clone());
+    let value = match first.bind(expr) {
+        Err(error) if error.message() == ONE_SIDE_ONLY => {
+            (first.plan, first.before_subqueries) = before;
+            second.bind(expr)
+        }
+        other => other,
+    };
+    both.remember(expr, value?);
     Ok(())
 }
 

@@ -4,7 +4,9 @@ mod from;
 mod generator;
 mod grouping;
 mod join;
+mod match_path;
 mod order;
+mod partitioned;
 mod select;
 mod set_operation;
 mod table;
@@ -31,8 +33,8 @@ pub enum Position {
 
 impl Frame<'_> {
     pub fn query(&self, query: &ast::Query, position: Position) -> Result<Output> {
-        let with = With::new(&query.with, self.with)?;
-        let frame = Frame { with: Some(&with), ..*self };
+        let with = With::new(&query.with, self)?;
+        let frame = Frame { with: Some(&with), ..self.deeper().map_err(|error| error.at(query.span))? };
         let body = match &query.body {
             QueryBody::Select(select) => {
                 let source = Frame { hints: &select.hints, ..frame }.source(select.from.as_ref())?;

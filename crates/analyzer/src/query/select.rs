@@ -1,9 +1,12 @@
 //! A SELECT block: its clauses in the order in which they apply.
 
+use std::collections::{HashMap, HashSet};
+
 use datafusion_expr::Expr;
 use skep_base::{Error, Result, codes};
 use skep_functions::{Kind, Typed};
 use skep_syntax::ast::{self, ExprKind};
+use skep_syntax::backquoted;
 
 use super::Position;
 use super::order::arranging_exprs;
@@ -11,7 +14,6 @@ use crate::expr::Block;
 use crate::frame::Frame;
 use crate::plan::{ResultColumn, build};
 use crate::scope::{Output, Relation, ScopeColumn, TablePath};
-use crate::view::quote;
 
 /// An entry of the select list, once `*` has been spread out.
 pub enum Item<'q> {
@@ -131,7 +133,7 @@ impl Block<'_> {
         let settings = self.frame.settings();
         match (item.aliases.as_slice(), &item.expr.kind) {
             ([alias], _) => {
-                self.frame.expand(alias.span, || quote(&alias.name));
+                self.frame.expand(alias.span, || backquoted(&alias.name));
                 Ok(alias.name.clone())
             }
             ([_, second, ..], _) => Err(Error::semantic("Only a table function takes several aliases").at(second.span)),
@@ -153,7 +155,7 @@ impl Block<'_> {
             bound = bound.into_iter().map(skep_functions::key).collect();
         }
         let values = self.materialize(columns.iter().map(|column| column.name.as_str()).zip(bound.clone()))?;
-        self.selected = columns.iter().map(|column| column.name.clone()).zip(values.clone()).collect();
+        self.selected = orderable(items, &columns, &bound, &values);
         let mut arrangement = self.arrangement(query, position, &values)?;
         if distinct {
             let keys: Vec<_> = values.iter().map(|value| value.expr.clone()).collect();
@@ -171,6 +173,20 @@ impl Block<'_> {
         }
         Ok(Output { plan: arrangement.apply(self.plan, values)?, columns })
     }
+}
+
+/// The selected columns by the names that ORDER BY can use. A name that two tables' columns bring along is not one.
+fn orderable(items: &[Item], columns: &[ResultColumn], bound: &[Typed], values: &[Typed]) -> HashMap<String, Typed> {
+    let has_alias = |index: usize| matches!(items[index], Item::Written(item) if !item.aliases.is_empty());
+    let (mut first, mut ambiguous) = (HashMap::new(), HashSet::new());
+    for (index, column) in columns.iter().enumerate() {
+        let earlier = *first.entry(&column.name).or_insert(index);
+        if !has_alias(earlier) && !has_alias(index) && bound[earlier] != bound[index] {
+            ambiguous.insert(&column.name);
+        }
+    }
+    let clear = first.into_iter().filter(|(name, _)| !ambiguous.contains(name));
+    clear.map(|(name, index)| (name.clone(), values[index].clone())).collect()
 }
 
 fn find_window_calls<'q>(expr: &'q ast::Expr, found: &mut Vec<&'q ast::Call>) {

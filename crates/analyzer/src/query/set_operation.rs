@@ -14,7 +14,7 @@ impl Frame<'_> {
     pub fn set_operation(&self, first: &ast::Query, rest: &[SetOperand]) -> Result<Output> {
         let mut output = self.query(first, Position::Nested)?;
         // A run of like unions is one node, so that a long one doesn't nest.
-        for run in rest.chunk_by(|a, b| a.op == SetOp::Union && (a.op, a.all) == (b.op, b.all)) {
+        for run in rest.chunk_by(SetOperand::is_like_union) {
             let (op, all) = (run[0].op, run[0].all);
             let mut columns: Vec<_> =
                 output.columns.iter().map(|it| ResultColumn::new(&it.name, it.ty.clone())).collect();

@@ -79,9 +79,6 @@ impl Frame<'_> {
                 block.grow(|plan| build::filter(plan, vec![chosen.expr]))?;
             }
             Some(_) if table.is_none() => return Err(Error::semantic("Only a table can be sampled by size")),
-            Some(ast::Sample::Percent(percent)) if !(0.0..=100.0).contains(percent) => {
-                return Err(Error::semantic("Sampling percentage should be between 0 and 100"));
-            }
             _ => {}
         }
         Ok(block.into_relation())

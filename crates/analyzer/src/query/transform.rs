@@ -11,18 +11,16 @@ use super::generator::ALIAS_TWICE;
 use crate::frame::Frame;
 use crate::hive_type;
 use crate::plan::{ResultColumn, ScriptFormat, Transform, build};
-use crate::scope::Output;
+use crate::scope::{Output, first_repeated};
 
 impl Frame<'_> {
     pub fn transform(&self, plan: LogicalPlan, inputs: Vec<Typed>, clause: &ast::Transform) -> Result<Output> {
         self.permit_program()?;
-        let mut columns: Vec<ResultColumn> = Vec::new();
-        for ast::ColumnDef { name, ty, .. } in &clause.columns {
-            if columns.iter().any(|column| column.name == name.name) {
-                return Err(Error::coded(ALIAS_TWICE, &name.name).at(name.span));
-            }
-            columns.push(ResultColumn::new(&name.name, hive_type(ty)));
+        if let Some(twice) = first_repeated(clause.columns.iter().map(|column| &column.name)) {
+            return Err(Error::coded(ALIAS_TWICE, &twice.name).at(twice.span));
         }
+        let mut columns: Vec<_> =
+            clause.columns.iter().map(|column| ResultColumn::new(&column.name.name, hive_type(&column.ty))).collect();
         if columns.is_empty() {
             columns.extend(["key", "value"].map(|name| ResultColumn::new(name, HiveType::String)));
         }

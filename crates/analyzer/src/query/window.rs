@@ -6,12 +6,14 @@ use datafusion_expr::expr::WindowFunction;
 use datafusion_expr::{Cast, Expr, SortExpr, WindowFrame, WindowFrameBound, WindowFrameUnits};
 use skep_base::{Error, Result};
 use skep_functions::{Kind, Typed, WindowOptions};
+use skep_syntax::MAX_DEPTH;
 use skep_syntax::ast::{self, ExprKind, FrameBound, FrameUnit, NamedWindow, OrderItem};
 use skep_types::HiveType;
 
-use crate::expr::{Block, Callee};
+use crate::expr::{Block, Callee, no_null_treatment};
 use crate::frame::Frame;
 use crate::plan::build;
+use crate::scope::first_repeated;
 
 /// A window with the parts that it inherits filled in.
 #[derive(Clone, Copy)]
@@ -31,11 +33,9 @@ struct Pending {
 impl Block<'_> {
     /// Computes the window calls in `exprs`. Those with the same partitioning and order share a node.
     pub fn windows(&mut self, named: &[NamedWindow], exprs: &[&ast::Expr]) -> Result<()> {
-        for (index, NamedWindow { name, .. }) in named.iter().enumerate() {
-            if named[..index].iter().any(|earlier| earlier.name.name == name.name) {
-                let message = format!("Duplicate definition of window {} is not allowed.", name.name);
-                return Err(Error::semantic(message).at(name.span));
-            }
+        if let Some(name) = first_repeated(named.iter().map(|window| &window.name)) {
+            let message = format!("Duplicate definition of window {} is not allowed.", name.name);
+            return Err(Error::semantic(message).at(name.span));
         }
         let mut pending = Vec::new();
         for expr in exprs {
@@ -49,6 +49,7 @@ impl Block<'_> {
                 other.depth == depth && params.partition_by == first.partition_by && params.order_by == first.order_by
             };
             let calls = pending.extract_if(.., shares).map(|it| Expr::from(it.call).alias(it.id)).collect();
+            self.frame = self.frame.deeper()?;
             self.grow(|plan| build::window(plan, calls))?;
         }
         Ok(())
@@ -67,7 +68,7 @@ impl Block<'_> {
             _ => None,
         };
         let spec = match call.map(|call| (&call.over, call)) {
-            Some((Some(window), _)) => Some(resolve(window, named, named.len())?),
+            Some((Some(window), _)) => Some(resolve(window, named, named.len().min(MAX_DEPTH))?),
             Some((None, call)) if call.within_group.is_empty() && self.frame.builtin(call, Kind::Window).is_some() => {
                 around.map(|spec| Spec { frame: None, ..spec })
             }
@@ -90,19 +91,19 @@ impl Block<'_> {
     }
 
     fn window_call(&mut self, call: &ast::Call, spec: Spec) -> Result<(WindowFunction, HiveType)> {
-        let Callee::Builtin(name, Kind::Aggregate | Kind::Window) = self.frame.callee(&call.name)? else {
+        let Callee::Builtin(name, kind @ (Kind::Aggregate | Kind::Window)) = self.frame.callee(&call.name)? else {
             return Err(Error::semantic(format_args!("{} is not a window function or an aggregate", call.name.name)));
         };
-        let mut args = self.arguments(call)?;
-        args.extend(self.bind_all(call.within_group.iter().map(|item| &item.expr))?);
-        if call.within_group.iter().any(|item| item.descending) {
-            return Err(Error::unsupported("WITHIN GROUP with DESC over a window"));
-        }
-        // `percentile_cont(p) WITHIN GROUP (ORDER BY x)` is `percentile_cont(x, p)`.
-        args.rotate_right(call.within_group.len());
-        let options =
-            WindowOptions { distinct: call.distinct, star: call.star, ignore_nulls: call.ignore_nulls == Some(true) };
-        let (mut bound, ty) = self.frame.window_function(&name, args, options)?;
+        let ignore_nulls = call.ignore_nulls == Some(true);
+        let (mut bound, ty) = if !call.within_group.is_empty() {
+            unwrapped(&name, skep_functions::over(self.aggregate_value(&name, call)?))?
+        } else if ignore_nulls && kind == Kind::Aggregate {
+            return Err(no_null_treatment(&name));
+        } else {
+            let (args, options) =
+                (self.arguments(call)?, WindowOptions { distinct: call.distinct, star: call.star, ignore_nulls });
+            self.frame.window_function(&name, args, options)?
+        };
 
         let partition_by = self.bind_all(spec.partition_by)?.into_iter().filter(|key| key.constant().is_none());
         bound.params.partition_by = partition_by.map(|key| skep_functions::key(key).expr).collect();
@@ -112,6 +113,13 @@ impl Block<'_> {
         bound.params.order_by =
             order.into_iter().zip(spec.order_by).map(|(key, item)| self.frame.sort_key(key, item)).collect();
         Ok((bound, ty))
+    }
+}
+
+fn unwrapped(name: &str, value: Typed) -> Result<(WindowFunction, HiveType)> {
+    match value {
+        Typed { expr: Expr::WindowFunction(call), ty } => Ok((*call, ty)),
+        _ => Err(Error::semantic(format_args!("{name} can't be used over a window"))),
     }
 }
 
@@ -143,16 +151,13 @@ pub fn row_number(frame: &Frame, partition_by: Vec<Expr>, order_by: Vec<SortExpr
 }
 
 impl Frame<'_> {
-    fn window_function(
+    pub(super) fn window_function(
         &self,
         name: &str,
         args: Vec<Typed>,
         options: WindowOptions,
     ) -> Result<(WindowFunction, HiveType)> {
-        match skep_functions::window(name, args, options, self.analyzer.context())? {
-            Typed { expr: Expr::WindowFunction(call), ty } => Ok((*call, ty)),
-            _ => Err(Error::semantic(format_args!("{name} can't be used over a window"))),
-        }
+        unwrapped(name, skep_functions::window(name, args, options, self.analyzer.context())?)
     }
 
     /// A RANGE with offsets may change its `order` key to a type in which they can be added.

@@ -9,7 +9,7 @@ use skep_base::Result;
 use super::dependent::Dependent;
 use super::over_no_rows;
 use crate::frame::Frame;
-use crate::plan::{Distribute, build, extension, walk};
+use crate::plan::{Distribute, Shared, build, extension, walk};
 
 /// A subquery as `SELECT values FROM plan WHERE conditions`.
 pub struct Lifted {
@@ -40,15 +40,18 @@ impl<'f> Correlation<'f> {
         }
     }
 
-    pub fn references_in(&self, expr: &Expr, found: &mut IndexSet<String>) {
-        build::walk(expr, &mut |expr| found.extend(self.reference(expr).map(str::to_owned)));
-    }
-
     /// The block's columns that `plan` refers to.
     pub fn references(&self, plan: &LogicalPlan) -> IndexSet<String> {
         let mut found = IndexSet::new();
-        for node in walk::nodes(plan).filter(|node| !matches!(node, LogicalPlan::Values(_))) {
-            node.expressions().iter().for_each(|expr| self.references_in(expr, &mut found));
+        let (mut pending, mut entered) = (vec![plan], HashSet::new());
+        while let Some(plan) = pending.pop() {
+            for node in walk::nodes(plan).filter(|node| !matches!(node, LogicalPlan::Values(_))) {
+                let shared = extension::<Shared>(node).filter(|it| it.correlated && entered.insert(it.id));
+                pending.extend(shared.map(|shared| &*shared.input));
+                for expr in node.expressions() {
+                    build::walk(&expr, &mut |part| found.extend(self.reference(part).map(str::to_owned)));
+                }
+            }
         }
         found
     }

@@ -4,13 +4,15 @@
 //! come from the distinct values of the outer rows or, more cheaply, from the inner columns that a filter equates them
 //! with. The method is Neumann and Kemper's, in "Unnesting Arbitrary Queries" (2015).
 
+use std::collections::HashMap;
+
 use datafusion_expr::{Aggregate, BinaryExpr, Expr, Filter, Join, JoinType, Limit, LogicalPlan, Operator, lit};
 use indexmap::IndexSet;
 use skep_base::{Error, Result};
 
 use super::correlation::Correlation;
 use super::over_no_rows;
-use crate::plan::{Distribute, build, extension};
+use crate::plan::{Distribute, Shared, build, extension};
 use crate::query::row_number;
 
 /// A plan with key columns, which stand for [`Dependent::referred`] in order.
@@ -26,11 +28,13 @@ pub struct Dependent<'c> {
     exact: bool,
     /// Whether any did, so that a key can be NULL.
     nullable: bool,
+    /// What has become of each shared node, by its id: another, with the keys after its columns.
+    shared: HashMap<usize, LogicalPlan>,
 }
 
 impl<'c> Dependent<'c> {
     pub fn new(correlation: &'c Correlation<'c>, plan: &LogicalPlan, exact: bool) -> Self {
-        Self { correlation, referred: correlation.references(plan), exact, nullable: false }
+        Self { correlation, referred: correlation.references(plan), exact, nullable: false, shared: HashMap::new() }
     }
 
     /// The conditions that pair an outer row with its rows of the subquery.
@@ -87,6 +91,7 @@ impl<'c> Dependent<'c> {
                 Ok(Keyed { plan: build::union(branches), keys: ids.iter().map(build::column).collect() })
             }
             other if let Some(node) = extension::<Distribute>(other) => self.rewrite(&node.input),
+            other if let Some(node) = extension::<Shared>(other) => self.shared(node),
             _ => Err(Error::unsupported("A correlated subquery with TRANSFORM")),
         }
     }
@@ -112,6 +117,21 @@ impl<'c> Dependent<'c> {
             .map(build::id_of)
             .map(|id| build::named(build::substitute(build::column(id), &empty), id));
         Ok(Keyed { plan: build::project(joined, values.chain(keys.clone()).collect())?, keys })
+    }
+
+    /// All the readers of a shared node go on sharing its rows.
+    fn shared(&mut self, node: &Shared) -> Result<Keyed> {
+        let frame = self.correlation.frame;
+        if !self.shared.contains_key(&node.id) {
+            let Keyed { plan, keys } = self.rewrite(&node.input)?;
+            let rows = build::project(plan, build::columns(&node.input).into_iter().chain(keys).collect())?;
+            self.shared.insert(node.id, build::shared(rows, &frame.analyzer.ids, false));
+        }
+        let reader = node.hints.attach(&frame.copy(&self.shared[&node.id])?)?;
+        let mut columns = build::columns(&reader);
+        let keys = columns.split_off(node.schema.fields().len());
+        let renamed = columns.into_iter().zip(node.schema.fields()).map(|(column, field)| column.alias(field.name()));
+        Ok(Keyed { plan: build::project(reader, renamed.chain(keys.clone()).collect())?, keys })
     }
 
     fn limit(&mut self, node: &Limit) -> Result<Keyed> {
@@ -181,7 +201,7 @@ impl<'c> Dependent<'c> {
         self.nullable = true;
         let values =
             build::project(self.correlation.source.clone(), self.referred.iter().map(build::column).collect())?;
-        let (plan, _) = self.correlation.frame.copy(&build::distinct(values)?)?;
+        let plan = self.correlation.frame.copy(&build::distinct(values)?)?;
         Ok(Keyed { keys: build::columns(&plan), plan })
     }
 

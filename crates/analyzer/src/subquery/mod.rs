@@ -9,7 +9,7 @@ mod dependent;
 use std::collections::HashMap;
 
 use datafusion_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, lit};
-use skep_base::{Error, Result};
+use skep_base::{Code, Error, Result};
 use skep_functions::{AggregateOptions, Typed};
 use skep_syntax::ast::{self, BinaryOp, ExprKind, Quantifier, UnaryOp};
 use skep_types::HiveType;
@@ -18,9 +18,12 @@ use correlation::{Correlation, Lifted};
 
 use crate::expr::{Block, conjuncts, has_subquery};
 use crate::frame::{Frame, Outer};
+use crate::limits::QUERY_PARTS;
 use crate::plan::{Shared, build, extension, walk};
 use crate::query::Position;
 use crate::scope::Output;
+
+const INVALID_SUBQUERY: Code = Code::new(10250, "Invalid SubQuery expression");
 
 /// `[NOT] EXISTS (query)`, or `[NOT] (operand op ANY (query))`, to which IN and ALL come down.
 #[derive(Clone, Copy)]
@@ -84,7 +87,7 @@ impl<'f> Block<'f> {
                 self.keep(condition)?;
                 continue;
             };
-            match self.decide(test).map_err(|error| error.at(expr.span))? {
+            match self.decide(test, test.negated).map_err(|error| error.at(expr.span))? {
                 Decision::Value(value) => self.keep(if test.negated { !value } else { value })?,
                 Decision::Searches { matching, .. } if !test.negated => {
                     self.search(*matching, JoinType::LeftSemi, None)?
@@ -107,11 +110,7 @@ impl<'f> Block<'f> {
 
     /// A subquery may read the block's rows a second time, and must then find the same ones.
     fn correlation(&mut self) -> Correlation<'f> {
-        let is_correlated = |node: &LogicalPlan| node.expressions().iter().any(Expr::contains_outer);
-        if self.before_subqueries.is_none()
-            && walk::nodes(&self.plan).any(walk::must_run_once)
-            && !walk::nodes(&self.plan).any(is_correlated)
-        {
+        if self.before_subqueries.is_none() && walk::nodes(&self.plan).any(walk::must_run_once) {
             self.plan = build::shared(self.plan.clone(), &self.frame.analyzer.ids, false);
         }
         let source = self.before_subqueries.get_or_insert_with(|| self.plan.clone()).clone();
@@ -120,7 +119,7 @@ impl<'f> Block<'f> {
 
     pub fn subquery_test(&mut self, expr: &ast::Expr) -> Result<Typed> {
         let test = Test::of(expr).ok_or_else(|| Error::semantic("Not a test of a subquery"))?;
-        let value = match self.decide(test)? {
+        let value = match self.decide(test, true)? {
             Decision::Value(value) => value,
             Decision::Searches { matching, unknown: None } => self.mark(*matching)?,
             Decision::Searches { matching, unknown: Some(unknown) } => {
@@ -155,7 +154,9 @@ impl<'f> Block<'f> {
         Ok(Typed::new(present.map_or(found.clone(), |present| build::choose(present, found, null)), value.ty))
     }
 
-    fn subquery(&self, query: &ast::Query) -> Result<Output> {
+    fn subquery(&mut self, query: &ast::Query) -> Result<Output> {
+        self.frame.count_growth(QUERY_PARTS)?;
+        self.frame = self.frame.deeper()?;
         let outer = Outer {
             scope: &self.scope,
             grouping: self.grouping.as_ref(),
@@ -165,17 +166,19 @@ impl<'f> Block<'f> {
         Frame { outer: Some(&outer), ..self.frame }.query(query, Position::Nested)
     }
 
-    fn decide(&mut self, test: Test) -> Result<Decision> {
+    /// `tells_null` says whether it matters if the comparison, where it doesn't hold, is NULL or false.
+    fn decide(&mut self, test: Test, tells_null: bool) -> Result<Decision> {
         let operands = match test.comparison {
             Some((ast::Expr { kind: ExprKind::Tuple(items), .. }, BinaryOp::Equal)) => self.bind_all(items)?,
             Some((operand, _)) => vec![self.bind(operand)?],
             None => Vec::new(),
         };
+        let operands = operands.into_iter().map(|it| self.settled("operand", it)).collect::<Result<Vec<_>>>()?;
         let output = self.subquery(test.query)?;
         let selected = if test.comparison.is_some() { output.values() } else { Vec::new() };
         if selected.len() != operands.len() {
             let counts = format!("{} columns where {} are compared", selected.len(), operands.len());
-            return Err(Error::semantic(format_args!("Invalid SubQuery expression: it gives {counts}")));
+            return Err(Error::coded(INVALID_SUBQUERY, format_args!("that gives {counts}")));
         }
 
         let frame = self.frame;
@@ -200,36 +203,44 @@ impl<'f> Block<'f> {
             return Ok(Decision::Value(holds.reduce(Expr::and).unwrap_or(lit(true))));
         }
 
-        let Lifted { plan, values, conditions } = correlation.detach(lifted)?;
+        let Lifted { mut plan, values, conditions } = correlation.detach(lifted)?;
         let comparison = compare(values)?;
-        let unknown = comparison.clone().map(|it| self.unknown_search(&plan, &conditions, it)).transpose()?;
+        let mut unknown = None;
+        if let Some(comparison) = comparison.clone().filter(|_| tells_null) {
+            // Both searches must see the same rows.
+            plan = build::shared(plan, &frame.analyzer.ids, false);
+            unknown = Some(self.unknown_search(&plan, &conditions, comparison)?);
+        }
         let conditions = conditions.into_iter().chain(comparison.into_iter().flat_map(build::conjuncts)).collect();
         Ok(Decision::Searches { matching: Box::new(Search { plan, conditions }), unknown: unknown.map(Box::new) })
     }
 
     /// The search for a row that makes `comparison` NULL.
     ///
-    /// Without other conditions it would try every pair of rows. But a plain comparison is NULL only if a side is, so
-    /// it is enough to know whether the subquery has any rows, and any NULL: at most two rows tell that.
+    /// It could try every pair of rows. But a plain comparison is NULL only if a side is, so it is enough to know
+    /// whether there are any rows, and any NULL: two rows tell that, for each value of what the conditions read.
     fn unknown_search(&self, plan: &LogicalPlan, conditions: &[Expr], comparison: Expr) -> Result<Search> {
-        let (copy, names) = self.frame.copy(plan)?;
+        let (copy, names) = self.frame.copy_naming(plan)?;
         let translate = |expr: &Expr| build::substitute(expr.clone(), &names);
+        let mut conditions: Vec<_> = conditions.iter().map(translate).collect();
         let plain = match &comparison {
             Expr::Not(inner) => inner,
             other => other,
         };
         if let Expr::BinaryExpr(BinaryExpr { left, op, right }) = plain
             && op.returns_null_on_null()
-            && conditions.is_empty()
             && !right.contains_outer()
             && build::used([&**right]).iter().all(|id| names.contains_key(id))
             && build::used([&**left]).iter().all(|id| !names.contains_key(id))
         {
-            let id = self.frame.fresh("is_null");
-            let nulls = build::distinct(build::project(copy, vec![translate(right).is_null().alias(&id)])?)?;
-            return Ok(Search { plan: nulls, conditions: vec![left.clone().is_null().or(build::column(id))] });
+            let (id, read) = (self.frame.fresh("is_null"), build::used(&conditions));
+            let keys = build::ids(&copy).filter(|id| read.contains(*id)).map(build::column);
+            let outputs = keys.chain([translate(right).is_null().alias(&id)]).collect();
+            conditions.push(left.clone().is_null().or(build::column(id)));
+            return Ok(Search { plan: build::distinct(build::project(copy, outputs)?)?, conditions });
         }
-        Ok(Search { plan: copy, conditions: conditions.iter().chain([&comparison.is_null()]).map(translate).collect() })
+        conditions.push(translate(&comparison.is_null()));
+        Ok(Search { plan: copy, conditions })
     }
 
     fn search(&mut self, Search { plan: rows, conditions }: Search, kind: JoinType, mark: Option<&str>) -> Result<()> {
@@ -242,15 +253,6 @@ impl<'f> Block<'f> {
         let id = self.frame.fresh("found");
         self.search(search, JoinType::LeftMark, Some(&id))?;
         Ok(build::column(id))
-    }
-}
-
-impl Frame<'_> {
-    /// A second `plan` to stand in the same statement, and its columns by the names of the first one's.
-    fn copy(&self, plan: &LogicalPlan) -> Result<(LogicalPlan, HashMap<String, Expr>)> {
-        let copy = crate::plan::with_fresh_names(plan, &self.analyzer.ids)?;
-        let names = build::ids(plan).map(str::to_owned).zip(build::columns(&copy)).collect();
-        Ok((copy, names))
     }
 }
 

@@ -2,9 +2,7 @@
 
 use skep_base::Span;
 
-use super::{
-    Cte, Expr, FileFormat, Ident, ObjectName, PartitionSpec, Query, QueryBody, Relation, RelationKind, RowFormat,
-};
+use super::{Cte, Expr, FileFormat, Ident, ObjectName, PartitionSpec, Query, Relation, RowFormat};
 
 /// `[WITH ...] INSERT ... query`, or `[WITH ...] FROM source INSERT ... SELECT ... [INSERT ... SELECT ...]...`
 #[derive(Clone, Debug)]
@@ -20,21 +18,6 @@ pub struct Insert {
 pub struct InsertBranch {
     pub destination: Destination,
     pub query: Query,
-}
-
-impl Insert {
-    /// A branch as a query that stands alone, with the statement's WITH and FROM put in.
-    pub fn standalone(&self, branch: &InsertBranch) -> Query {
-        let mut query = branch.query.clone();
-        query.with.splice(0..0, self.with.iter().cloned());
-        if let (Some(source), QueryBody::Select(select)) = (&self.source, &mut query.body) {
-            select.from = Some(select.lateral_views.drain(..).fold(source.clone(), |input, view| Relation {
-                span: view.span,
-                kind: RelationKind::LateralView { input: Box::new(input), view: Box::new(view) },
-            }));
-        }
-        query
-    }
 }
 
 #[derive(Clone, Debug)]

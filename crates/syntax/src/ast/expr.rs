@@ -80,7 +80,8 @@ pub enum ExprKind {
         unit: IntervalUnit,
     },
     /// Special forms become ordinary calls: `CURRENT_DATE` is `current_date()`, `EXTRACT(day FROM x)` is `day(x)`,
-    /// `FLOOR(x TO day)` is `floor_day(x)`, `TRIM(LEADING c FROM x)` is `ltrim(x, c)`.
+    /// `FLOOR(x TO day)` is `floor_day(x)`, `TRIM(LEADING c FROM x)` is `ltrim(x, c)`, and `_GBK 0xC4E3` is
+    /// `decode(unhex('C4E3'), 'GBK')`.
     Call(Box<Call>),
     /// A scalar subquery.
     Subquery(Box<Query>),
@@ -145,6 +146,11 @@ pub enum UnaryOp {
 }
 
 impl UnaryOp {
+    /// Whether it is written after its operand, with IS.
+    pub fn is_test(self) -> bool {
+        !matches!(self, Self::Not | Self::Negative | Self::Positive | Self::BitNot)
+    }
+
     /// The name of the function that implements the operator.
     pub fn name(self) -> &'static str {
         match self {

@@ -73,6 +73,13 @@ pub struct SetOperand {
     pub query: Query,
 }
 
+impl SetOperand {
+    /// Whether both follow the same kind of UNION. A run of such operands makes one node of a plan.
+    pub fn is_like_union(&self, other: &Self) -> bool {
+        self.op == SetOp::Union && (self.op, self.all) == (other.op, other.all)
+    }
+}
+
 /// `MINUS` is `Except`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SetOp {

@@ -60,7 +60,9 @@ fn null_treatment(p: &mut Parser) -> Option<bool> {
 pub fn special_call(p: &mut Parser) -> Result<Option<Call>> {
     type Arguments = fn(&mut Parser) -> Result<(String, Vec<Expr>)>;
     let span = p.span();
-    if !p.ahead(1, "(") {
+    if let Some(call) = encoded_string(p)? {
+        return Ok(Some(call));
+    } else if !p.ahead(1, "(") {
         let bare = p.at_any(&["current_date", "current_timestamp"]);
         return Ok(bare.then(|| Call::plain(Ident::new(p.advance(), span), Vec::new())));
     }
@@ -77,6 +79,30 @@ pub fn special_call(p: &mut Parser) -> Result<Option<Call>> {
     p.advance();
     let (name, args) = p.parens(arguments)?;
     Ok(Some(Call::plain(Ident { name, span }, args)))
+}
+
+/// `_charset 0xHEX`, such as `_UTF-8 0xE6B58B`, if that comes next.
+fn encoded_string(p: &mut Parser) -> Result<Option<Call>> {
+    /// `_ISO-8859-1` is five tokens.
+    const LONGEST_NAME: usize = 9;
+    if !p.peek().starts_with('_') {
+        return Ok(None);
+    }
+    let is_part = |ahead: &usize| {
+        p.span_ahead(ahead - 1).end == p.span_ahead(*ahead).start
+            && (p.ahead(*ahead, "-") || matches!(p.kind_ahead(*ahead), TokenKind::Word | TokenKind::Number))
+    };
+    let last = (1..LONGEST_NAME).take_while(is_part).last().unwrap_or(0);
+    let (name, bytes) = (p.span().to(p.span_ahead(last)), p.span_ahead(last + 1));
+    let Some(("0x" | "0X", digits)) = p.source(bytes).split_at_checked(2) else { return Ok(None) };
+    if digits.len() % 2 == 1 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return Err(Error::parse("expected pairs of hexadecimal digits").at(bytes));
+    }
+    p.skip(last + 2);
+    let string = |text: &str, span| Expr::new(ExprKind::Literal(Literal::String(text.to_owned())), span);
+    let unhex = Call::plain(Ident::new("unhex", bytes), vec![string(digits, bytes)]);
+    let args = vec![Expr::new(ExprKind::Call(Box::new(unhex)), bytes), string(&p.source(name)[1..], name)];
+    Ok(Some(Call::plain(Ident::new("decode", name), args)))
 }
 
 /// `unit FROM expr`
@@ -133,7 +159,7 @@ pub fn window(p: &mut Parser) -> Result<Window> {
 
 /// `[PARTITION | DISTRIBUTE BY ...] [ORDER | SORT BY ...]`, or `CLUSTER BY ...` for both.
 pub fn partitioning(p: &mut Parser) -> Result<(Vec<Expr>, Vec<OrderItem>)> {
-    if let Some(keys) = p.optional("cluster by", keys)? {
+    if let Some(keys) = p.optional("cluster by", |p| p.copied("CLUSTER BY", keys))? {
         let ascending = keys.iter().map(|key| OrderItem { expr: key.clone(), descending: false, nulls_first: None });
         let order_by = ascending.collect();
         return Ok((keys, order_by));

@@ -26,6 +26,9 @@ pub struct Parser<'a> {
     /// How many `?` have been seen, inside PREPARE.
     pub parameters: Option<usize>,
     pub in_insert: bool,
+    /// Whether what is being read will stand twice in the tree.
+    is_copying: bool,
+    pub dialect: Dialect,
     pub warnings: Vec<String>,
 }
 
@@ -55,6 +58,8 @@ impl<'a> Parser<'a> {
             deepest,
             parameters: None,
             in_insert: false,
+            is_copying: false,
+            dialect,
             warnings: vec![],
         })
     }
@@ -82,6 +87,10 @@ impl<'a> Parser<'a> {
         self.token(0).span
     }
 
+    pub fn span_ahead(&self, ahead: usize) -> Span {
+        self.token(ahead).span
+    }
+
     /// From `start` to the end of the last token taken.
     pub fn span_from(&self, start: Span) -> Span {
         Span { start: start.start, end: self.tokens[self.position.saturating_sub(1)].span.end.max(start.start) }
@@ -103,7 +112,7 @@ impl<'a> Parser<'a> {
         text
     }
 
-    fn skip(&mut self, count: usize) {
+    pub fn skip(&mut self, count: usize) {
         self.position = (self.position + count).min(self.tokens.len() - 1);
     }
 
@@ -203,6 +212,17 @@ impl<'a> Parser<'a> {
         result
     }
 
+    /// Runs a production whose result is copied. One inside another would double the tree at every level.
+    pub fn copied<T>(&mut self, what: &str, production: fn(&mut Self) -> Result<T>) -> Result<T> {
+        if std::mem::replace(&mut self.is_copying, true) {
+            let message = format!("{what} can't stand inside a window's CLUSTER BY or inside bare GROUPING SETS");
+            return Err(Error::parse(message).at(self.span()));
+        }
+        let result = production(self);
+        self.is_copying = false;
+        result
+    }
+
     /// Notes that all that the current production has read goes below a new node, as in a chain of `+`.
     pub fn deepen(&mut self) -> Result<()> {
         self.deepest += 1;
@@ -294,6 +314,9 @@ impl<'a> Parser<'a> {
             variable if variable.starts_with("${") => {
                 error.note(format_args!("the variable {variable} is not defined"))
             }
+            mark if let Some(plain) = plain_mark(mark) => {
+                error.note(format_args!("{mark} only looks like HiveQL's {plain}; type it again"))
+            }
             word if self.kind() == TokenKind::Word && word.len() > 3 && !keywords::is_keyword(word) => {
                 error.suggest(&word.to_lowercase(), keywords::RESERVED.iter().chain(keywords::UNRESERVED).copied())
             }
@@ -334,6 +357,21 @@ fn significant_tokens(text: &str, dialect: Dialect) -> Result<Vec<Token>> {
     let end = tokens.last().map_or(0, |last| last.span.end as usize);
     tokens.push(Token { kind: TokenKind::End, span: Span::new(end, end) });
     Ok(tokens)
+}
+
+/// The ASCII mark that a word processor or an East Asian keyboard has replaced with this one.
+fn plain_mark(mark: &str) -> Option<char> {
+    /// How far the full-width forms lie from ASCII.
+    const FULL_WIDTH: u32 = '！' as u32 - '!' as u32;
+    match mark.parse().ok()? {
+        '‘' | '’' => Some('\''),
+        '“' | '”' => Some('"'),
+        '–' | '—' | '−' => Some('-'),
+        '。' => Some('.'),
+        '、' => Some(','),
+        wide @ '！'..='～' => char::from_u32(u32::from(wide) - FULL_WIDTH),
+        _ => None,
+    }
 }
 
 fn too_deep(span: Span) -> Error {

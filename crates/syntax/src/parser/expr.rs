@@ -118,7 +118,21 @@ fn infix(p: &mut Parser, left: Expr, level: Level) -> Result<ExprKind> {
     {
         return Ok(ExprKind::Quantified { operand: left, op, quantifier, query: subquery(p)? });
     }
-    Ok(ExprKind::Binary { op, left, right: Box::new(above(p, level)?) })
+    let mut right = above(p, level)?;
+    if level == Level::Equality && tests_right_operand(p, &left) && p.eat("is") {
+        let start = right.span;
+        right = Expr::new(is_test(p, Box::new(right))?, p.span_from(start));
+        p.deepen()?;
+    }
+    Ok(ExprKind::Binary { op, left, right: Box::new(right) })
+}
+
+/// Whether a test such as IS NULL comes next that belongs to the right side of an `=`, as it does before Hive 4.
+/// Hive 4 refuses `a IS NULL = b IS NULL`, so that has only the older meaning.
+fn tests_right_operand(p: &Parser, left: &Expr) -> bool {
+    let left_is_test = matches!(left.kind, ExprKind::Unary { op, .. } if op.is_test());
+    (p.dialect.tests_before_equality || left_is_test && !p.source(left.span).ends_with(')'))
+        && !p.at_any(&["is distinct", "is not distinct"])
 }
 
 /// `first AND operand AND ...`, or the same with OR.

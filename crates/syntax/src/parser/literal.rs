@@ -1,6 +1,6 @@
 //! Constants and intervals.
 
-use skep_base::{Error, Result};
+use skep_base::Result;
 
 use super::cursor::Parser;
 use crate::ast::{IntervalUnit, Literal};
@@ -19,7 +19,7 @@ pub fn literal(p: &mut Parser) -> Result<Option<Literal>> {
         TokenKind::Word if p.eat("null") => Literal::Null,
         TokenKind::Word if p.eat("true") => Literal::Boolean(true),
         TokenKind::Word if p.eat("false") => Literal::Boolean(false),
-        TokenKind::Word if p.eat("_utf - 8") => Literal::String(utf8_string(p)?),
+        TokenKind::Word if p.kind_ahead(3) == TokenKind::String && p.eat("_utf - 8") => Literal::String(p.string()?),
         TokenKind::Word if p.eat("timestamp with local time zone") => Literal::TimestampLocalTz(p.string()?),
         TokenKind::Word if p.kind_ahead(1) == TokenKind::String => {
             let Some(typed) = p.choice(TYPED_STRINGS) else { return Ok(None) };
@@ -41,16 +41,6 @@ fn number(text: &str) -> Literal {
         _ => Literal::Number,
     };
     literal(digits.to_owned())
-}
-
-/// What follows `_UTF-8`: a string, or bytes such as `0xE6B58B`.
-fn utf8_string(p: &mut Parser) -> Result<String> {
-    let Some(hex) = p.peek().strip_prefix("0x").or(p.peek().strip_prefix("0X")) else { return p.string() };
-    let byte = |at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
-    let bytes = (0..hex.len()).step_by(2).map(byte).collect::<Option<Vec<_>>>();
-    let bytes = bytes.ok_or_else(|| Error::parse("expected pairs of hexadecimal digits").at(p.span()))?;
-    p.advance();
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The unit of an interval, if one comes next.

@@ -1,6 +1,6 @@
 //! Queries and their clauses, but for FROM.
 
-use skep_base::{Code, Error, Result};
+use skep_base::{Error, Result};
 
 use super::call::window;
 use super::clauses::row_format;
@@ -13,8 +13,6 @@ use crate::ast::{
     QueryBody, Relation, Select, SelectItem, SetOp, SetOperand, Transform, Values,
 };
 use crate::lexer::TokenKind;
-
-const SETS_WITH_ROLLUP: Code = Code::new(10212, "Grouping sets cannot be combined with ROLLUP or CUBE");
 
 const SET_OPERATORS: &[(&str, SetOp)] =
     &[("union", SetOp::Union), ("intersect", SetOp::Intersect), ("except", SetOp::Except), ("minus", SetOp::Except)];
@@ -39,7 +37,8 @@ pub fn at_subquery(p: &Parser, mut ahead: usize) -> bool {
         }
         ahead += 1;
     }
-    ["select", "with", "from", "values ("].iter().any(|phrase| p.ahead(ahead, phrase))
+    let starts = |phrases: &[&str]| phrases.iter().any(|phrase| p.ahead(ahead, phrase));
+    starts(&["select", "with", "from", "values ("]) || starts(&["map", "reduce"]) && p.group_has(ahead, &["using"])
 }
 
 /// `(query)`
@@ -56,10 +55,14 @@ pub fn query(p: &mut Parser) -> Result<Query> {
         let start = p.span();
         let with = with_clause(p)?;
         let first = operand(p)?;
-        let mut rest = Vec::new();
+        let mut rest: Vec<SetOperand> = Vec::new();
         while let Some(op) = p.choice(SET_OPERATORS) {
             let all = p.choice(&[("all", true), ("distinct", false)]).unwrap_or(false);
-            rest.push(SetOperand { op, all, query: operand(p)? });
+            let next = SetOperand { op, all, query: operand(p)? };
+            if rest.last().is_some_and(|last| !last.is_like_union(&next)) {
+                p.deepen()?;
+            }
+            rest.push(next);
         }
         let has_clauses = !first.with.is_empty() || first.has_trailing_clauses();
         let body = match rest.is_empty() {
@@ -246,7 +249,7 @@ fn unnamed(expr: Expr) -> SelectItem {
 }
 
 /// `* | table.* | expr [[AS] alias | AS (alias, ...)]`
-fn select_item(p: &mut Parser) -> Result<SelectItem> {
+pub fn select_item(p: &mut Parser) -> Result<SelectItem> {
     let expr = or_default(p, expr_or_star)?;
     let aliases = match expr.kind {
         ExprKind::Star(_) => Vec::new(),
@@ -307,7 +310,7 @@ fn group_by(p: &mut Parser) -> Result<GroupBy> {
     } else if p.at_any(&["rollup (", "cube ("]) {
         let grouping = if p.advance().eq_ignore_ascii_case("cube") { Grouping::Cube } else { Grouping::Rollup };
         (p.paren_list(expr)?, grouping)
-    } else if let Some(sets) = p.optional("grouping sets", grouping_sets)? {
+    } else if let Some(sets) = p.optional("grouping sets", |p| p.copied("GROUPING SETS", grouping_sets))? {
         let mut seen = std::collections::HashSet::new();
         let keys = sets.iter().flatten().filter(|key| seen.insert(key.to_string()));
         (keys.cloned().collect(), Grouping::Sets(sets))
@@ -323,7 +326,7 @@ fn group_by(p: &mut Parser) -> Result<GroupBy> {
         (keys, grouping)
     };
     if p.at("grouping sets") {
-        return Err(Error::coded(SETS_WITH_ROLLUP, "").at(p.span()));
+        return Err(Error::semantic("Grouping sets cannot be combined with ROLLUP or CUBE").at(p.span()));
     }
     Ok(GroupBy { keys, grouping, span: p.span_from(start) })
 }

@@ -31,10 +31,10 @@ const JOINS: &[(&str, JoinKind)] = &[
 /// `UNIQUEJOIN source, ... | source {join source [ON expr | USING (column, ...)]}`. A comma binds like any join.
 pub fn from_clause(p: &mut Parser) -> Result<Relation> {
     let start = p.span();
-    if p.eat("uniquejoin") {
-        return Ok(Relation { kind: RelationKind::UniqueJoin(p.list(unique_join_source)?), span: p.span_from(start) });
-    }
     p.nested(|p| {
+        if let Some(sources) = p.optional("uniquejoin", |p| p.list(unique_join_source))? {
+            return Ok(Relation { kind: RelationKind::UniqueJoin(sources), span: p.span_from(start) });
+        }
         let mut left = source(p)?;
         loop {
             let comma = p.eat(",");
@@ -165,6 +165,7 @@ fn inline(rows: Vec<Vec<Expr>>, span: Span) -> Call {
 
 /// `[PRESERVE] table (key, ...)`
 fn unique_join_source(p: &mut Parser) -> Result<UniqueJoinSource> {
+    p.deepen()?;
     Ok(UniqueJoinSource { preserve: p.eat("preserve"), table: table(p)?, keys: p.paren_list(expr)? })
 }
 

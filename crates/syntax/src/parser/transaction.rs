@@ -43,6 +43,7 @@ pub fn merge(p: &mut Parser) -> Result<Statement> {
     let mut clauses = vec![when(p)?];
     while p.at("when") {
         clauses.push(when(p)?);
+        p.deepen()?;
     }
     Ok(Statement::Modify(Box::new(Modify { target, source, clauses })))
 }

@@ -29,8 +29,12 @@ impl Display for Name<'_> {
             && self.0.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
             && !is_reserved(self.0)
             && !CONTEXTUAL.contains(&self.0);
-        if plain { f.write_str(self.0) } else { write!(f, "`{}`", self.0.replace('`', "``")) }
+        if plain { f.write_str(self.0) } else { f.write_str(&backquoted(self.0)) }
     }
+}
+
+pub fn backquoted(name: &str) -> String {
+    format!("`{}`", name.replace('`', "``"))
 }
 
 /// Prints a string literal.

@@ -81,6 +81,9 @@ fn operators_bind_as_in_hive() {
         ("a = b < c", "a = (b < c)"),
         ("a + 1 is null", "(a + 1) IS NULL"),
         ("a between 1 and 2 and b", "(a BETWEEN 1 AND 2) AND b"),
+        ("a = b is null", "(a = b) IS NULL"),
+        ("a is null <> b is null", "(a IS NULL) != (b IS NULL)"),
+        ("(a is null) = b is null", "((a IS NULL) = b) IS NULL"),
         ("d + 1 day", "d + (INTERVAL 1 DAY)"),
         ("((select 1) + 2)", "(SELECT 1) + 2"),
     ];
@@ -98,6 +101,9 @@ fn depth_and_length_are_limited_but_width_is_not() {
             assert_eq!(refusal(format!("select {deep}b")), Some(true), "{deep:.20}");
         }
         assert_eq!(refusal(format!("select 1 from t{}", ", t".repeat(n))), Some(true));
+        assert_eq!(refusal(format!("select 1{}", " union select 1 except select 2".repeat(n))), Some(true));
+        assert_eq!(refusal(format!("select 1 from uniquejoin t (a){}", ", t (a)".repeat(n))), Some(true));
+        assert_eq!(refusal(format!("merge into t using s on a{}", " when matched then delete".repeat(n))), Some(true));
         assert_eq!(refusal(format!("select '{}'", "x".repeat(MAX_LENGTH))), Some(true));
         assert_eq!(refusal(format!("select {}1{}", "(".repeat(900), ")".repeat(900))), None);
         assert_eq!(refusal(format!("select {}b", "a = 1 or ".repeat(10_000))), None);

@@ -8,9 +8,9 @@ use std::mem::{Discriminant, discriminant};
 use datafusion_expr::Expr;
 use skep_base::{Code, Error, Result};
 use skep_functions::{AggregateOptions, Kind, Typed};
-use skep_syntax::ast::{self, ExprKind};
+use skep_syntax::ast::{self, BinaryOp, ExprKind};
 
-use crate::expr::{Block, Callee, has_subquery};
+use crate::expr::{Block, Callee, has_subquery, no_null_treatment};
 use crate::plan::build;
 use crate::query::order::position_of;
 use crate::query::select::Item;
@@ -24,6 +24,8 @@ const INVALID_POSITION: Code = Code::new(10220, "Invalid position alias in Group
 /// What a block has once its rows are grouped.
 pub struct Grouping {
     keys: Vec<Key>,
+    /// The index of each key, by its input.
+    indexes: HashMap<Typed, usize>,
     /// With grouping sets, the column whose bits tell which keys are rolled up. The first key has the highest.
     set: Option<Typed>,
 }
@@ -33,7 +35,17 @@ struct Key {
     input: Typed,
     output: Typed,
     /// The sort of node that the key was written as. Only such a node can repeat it.
-    shape: Option<Discriminant<ExprKind>>,
+    shape: Shape,
+}
+
+/// `None` is a call, of which `||` is another spelling.
+type Shape = Option<Discriminant<ExprKind>>;
+
+fn shape(expr: &ast::Expr) -> Shape {
+    match &expr.kind {
+        ExprKind::Call(_) | ExprKind::Binary { op: BinaryOp::Concat, .. } => None,
+        other => Some(discriminant(other)),
+    }
 }
 
 struct BoundCall {
@@ -51,9 +63,12 @@ impl Key {
 }
 
 impl Grouping {
+    fn output(&self, input: &Typed) -> Option<Typed> {
+        Some(self.keys[*self.indexes.get(input)?].output.clone())
+    }
+
     pub fn column(&self, column: &ScopeColumn) -> Result<Typed> {
-        let key = self.keys.iter().find(|key| key.input == column.value);
-        key.map(|key| key.output.clone()).ok_or_else(|| Error::coded(NOT_A_KEY, format_args!("'{}'", column.name)))
+        self.output(&column.value).ok_or_else(|| Error::coded(NOT_A_KEY, format_args!("'{}'", column.name)))
     }
 
     pub fn id(&self) -> Result<Typed> {
@@ -78,10 +93,10 @@ impl Block<'_> {
             };
         }
 
-        let mut keys: Vec<Key> = Vec::new();
+        let (mut keys, mut indexes) = (Vec::new(), HashMap::new());
         for expr in select.group_by.iter().flat_map(|group_by| &group_by.keys) {
             let (input, shape) = self.key(expr, items)?;
-            if keys.iter().all(|key| key.input != input) {
+            if *indexes.entry(input.clone()).or_insert(keys.len()) == keys.len() {
                 keys.push(Key { output: skep_functions::key(input.clone()), input, shape });
             }
         }
@@ -95,7 +110,7 @@ impl Block<'_> {
             None => (None, self.group_by(&mut keys, None, bound.into_iter().map(|call| call.value).collect())?.0),
         };
         calls.iter().zip(results).for_each(|((expr, ..), result)| self.remember(expr, result));
-        self.grouping = Some(Grouping { keys, set });
+        self.grouping = Some(Grouping { keys, indexes, set });
         Ok(())
     }
 
@@ -145,9 +160,14 @@ impl Block<'_> {
         expr.children().into_iter().chain(in_subquery).try_for_each(|child| self.find_aggregates(child, found))
     }
 
+    /// An aggregate call, whatever its OVER says.
+    pub fn aggregate_value(&mut self, name: &str, call: &ast::Call) -> Result<Typed> {
+        Ok(self.aggregate(name, call)?.value)
+    }
+
     fn aggregate(&mut self, name: &str, call: &ast::Call) -> Result<BoundCall> {
         if call.ignore_nulls.is_some() {
-            return Err(Error::semantic(format_args!("Function {name} does not support null treatment.")));
+            return Err(no_null_treatment(name));
         }
         let args = if call.star && call.distinct { self.all_columns()? } else { self.arguments(call)? };
         let mut order_by = Vec::new();
@@ -160,16 +180,16 @@ impl Block<'_> {
         Ok(BoundCall { name: name.to_owned(), args, distinct: call.distinct, value })
     }
 
-    fn key(&mut self, expr: &ast::Expr, items: &[Item]) -> Result<(Typed, Option<Discriminant<ExprKind>>)> {
+    fn key(&mut self, expr: &ast::Expr, items: &[Item]) -> Result<(Typed, Shape)> {
         let settings = self.frame.settings();
         let by_position =
             settings.flag("hive.groupby.position.alias") || settings.flag("hive.groupby.orderby.position.alias");
         let Some(position) = position_of(expr).filter(|_| by_position) else {
-            return Ok((self.bind(expr)?, Some(discriminant(&expr.kind))));
+            return Ok((self.bind(expr)?, shape(expr)));
         };
         match items.get(position.wrapping_sub(1)) {
             Some(Item::Column(column)) => Ok((column.value.clone(), None)),
-            Some(Item::Written(item)) => Ok((self.bind(&item.expr)?, Some(discriminant(&item.expr.kind)))),
+            Some(Item::Written(item)) => Ok((self.bind(&item.expr)?, shape(&item.expr))),
             None => {
                 let detail = format!("({position} is not between 1 and {})", items.len());
                 Err(Error::coded(INVALID_POSITION, detail).at(expr.span))
@@ -179,16 +199,15 @@ impl Block<'_> {
 
     /// The key that `expr` repeats, if it repeats one that is more than a column.
     pub fn grouping_key(&mut self, expr: &ast::Expr) -> Option<Typed> {
-        let shape = Some(discriminant(&expr.kind));
+        let shape = shape(expr);
         let could_repeat = |key: &Key| key.shape == shape && !matches!(key.input.expr, Expr::Column(_));
         if !self.grouping.as_ref()?.keys.iter().any(could_repeat) || has_subquery(expr) {
             return None;
         }
         let value = self.bind_ungrouped(expr).ok()?;
-        let Grouping { keys, set } = self.grouping.as_ref()?;
+        let grouping = self.grouping.as_ref()?;
         // A constant stays one, for the functions that want it so, unless a set can roll it up.
-        let key = keys.iter().find(|key| key.input == value && (set.is_some() || value.constant().is_none()))?;
-        Some(key.output.clone())
+        grouping.output(&value).filter(|_| grouping.set.is_some() || value.constant().is_none())
     }
 
     fn bind_ungrouped(&mut self, expr: &ast::Expr) -> Result<Typed> {

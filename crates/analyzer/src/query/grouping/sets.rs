@@ -17,6 +17,7 @@ use crate::subquery::over_no_rows;
 
 const EMPTY_SETS: Code = Code::new(10211, "Empty grouping sets not allowed");
 const SET_WITHOUT_KEY: Code = Code::new(10213, "Grouping sets expression is not in GROUP BY key");
+const NOT_GROUPED: Code = Code::new(10409, "Expression in GROUPING function not present in GROUP BY");
 const TOO_MANY_KEYS: Code = Code::new(10411, "Grouping sets size cannot be greater than 64");
 
 /// A cube of more keys has over a million sets.
@@ -158,12 +159,15 @@ impl Block<'_> {
     /// `grouping(key, ...)`: a bit for each key, which is 1 where the key is rolled up.
     pub fn grouping_bits(&mut self, args: &[ast::Expr]) -> Result<Typed> {
         let wrong = |detail: &str| Error::coded(codes::ARGUMENT_TYPE, format_args!("'grouping': {detail}"));
+        if !(1..=64).contains(&args.len()) {
+            return Err(Error::coded(codes::ARGUMENT_COUNT, "'grouping': it takes from 1 to 64 keys"));
+        }
         let mut bits = lit(0_i64);
         for arg in args {
             let value = self.bind_ungrouped(arg)?;
-            let Grouping { keys, set } = self.grouping.as_ref().ok_or_else(|| wrong("it needs GROUP BY"))?;
+            let Grouping { keys, set, .. } = self.grouping.as_ref().ok_or_else(|| wrong("it needs GROUP BY"))?;
             let bit = keys.iter().rev().position(|key| key.input == value);
-            let bit = bit.ok_or_else(|| wrong("the argument is not a GROUP BY key").at(arg.span))?;
+            let bit = bit.ok_or_else(|| Error::coded(NOT_GROUPED, "").at(arg.span))?;
             let set = set.as_ref().map_or(lit(0_i64), |set| set.expr.clone());
             let shifted = build::binary(set, Operator::BitwiseShiftRight, lit(bit as i64));
             bits = bits * lit(2_i64) + build::binary(shifted, Operator::BitwiseAnd, lit(1_i64));
