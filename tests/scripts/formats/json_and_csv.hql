@@ -45,3 +45,14 @@ SELECT price FROM exported ORDER BY price;
 ----
 6.2
 7.10
+
+-- A key that comes twice has its last value.
+CREATE TABLE repeated_lines (line STRING) LOCATION '${tmp}/repeated';
+INSERT INTO repeated_lines VALUES ('{"m":{"a":1,"A":2,"a":3}}');
+CREATE EXTERNAL TABLE repeated (m MAP<STRING,INT>) STORED AS JSONFILE LOCATION '${tmp}/repeated';
+SELECT m FROM repeated;
+ALTER TABLE repeated SET SERDE 'org.openx.data.jsonserde.JsonSerDe';
+SELECT m FROM repeated;
+----
+{"a":3,"A":2}
+{"a":3}

@@ -1,5 +1,9 @@
 //! From JSON values to a column's.
 
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
 use skep_base::{Error, Result};
 use skep_types::calendar::checked_timestamp;
 use skep_types::parse::Dates;
@@ -108,9 +112,9 @@ impl Reader {
                 column.end();
             }
             (HiveType::Map(key_type, _), Kind::Object) => {
-                for (key, value) in value.entries() {
+                for (key, value) in self.distinct_entries(value) {
                     if self.dialect.lower_case_keys && key_type.is_string() {
-                        column.child(0).push_bytes(&bstr::ByteSlice::to_lowercase(key.text(&mut self.scratch)));
+                        column.child(0).push_bytes(&key.text(&mut self.scratch).to_lowercase());
                     } else {
                         self.push_primitive(key, key_type, column.child(0), misfit);
                     }
@@ -131,6 +135,25 @@ impl Reader {
             (ty, _) => return Err(self.unexpected(value, ty)),
         }
         Ok(())
+    }
+
+    /// A key that comes again keeps its first place and takes its last value.
+    fn distinct_entries<'v>(&mut self, object: Value<'v>) -> Vec<(Value<'v>, Value<'v>)> {
+        let lower_case = self.dialect.lower_case_keys;
+        let (mut entries, mut places) = (Vec::<(Value, Value)>::new(), HashMap::default());
+        for (key, value) in object.entries() {
+            let text = match key.plain_text() {
+                Some(text) if !lower_case => Cow::Borrowed(text),
+                _ if lower_case => Cow::Owned(key.text(&mut self.scratch).to_lowercase()),
+                _ => Cow::Owned(key.text(&mut self.scratch).to_vec()),
+            };
+            let place = *places.entry(text).or_insert(entries.len());
+            match entries.get_mut(place) {
+                Some(earlier) => earlier.1 = value,
+                None => entries.push((key, value)),
+            }
+        }
+        entries
     }
 
     /// Hive writes `{"tag":value}`. OpenX takes a bare value for the first alternative of its shape.

@@ -192,6 +192,11 @@ impl<'a> Value<'a> {
         self.token().kind
     }
 
+    /// A string that has no escapes.
+    pub fn plain_text(self) -> Option<&'a [u8]> {
+        (self.kind() == Kind::Text).then(|| self.raw())
+    }
+
     /// Where it ends in the text.
     pub fn end(self) -> usize {
         self.token().end as usize
