@@ -33,7 +33,7 @@ pub fn optimize(plan: LogicalPlan, estimates: &dyn Estimates, settings: &Setting
     let narrow = |plan: &LogicalPlan| {
         let plan = filters::push_down(plan)?;
         strict::check(&plan, settings)?;
-        columns::prune(&distinct::group_first(&plan, &ids)?)
+        columns::prune(&distinct::group_first(&joins::keep_extremes(&plan)?, &ids)?)
     };
     let arrange = |plan: &LogicalPlan| {
         let plan = columns::prune(&joins::order(plan, &estimator)?)?;

@@ -59,3 +59,14 @@ Union
               Shared: 9
   Projection: k#17 AS k#19
     Shared: 14
+
+-- The farthest row decides, and a NULL never is that.
+select count(*) from n where k > all (select k + 1190 from t where k is not null);
+select count(*) from n where k > any (select k + 1190 from t);
+select count(*) from n a where exists (select 1 from n b where b.k - 1195 >= a.k);
+select count(*) from n a where not exists (select 1 from t where a.k < t.d);
+----
+8
+8
+5
+1199

@@ -1,5 +1,6 @@
 //! The order of joins, their build sides and their keys.
 
+mod extremes;
 mod greedy;
 mod keys;
 
@@ -7,6 +8,7 @@ use datafusion_expr::{Expr, Join, JoinType, LogicalPlan};
 use skep_analyzer::plan::{JoinHints, JoinSide, build};
 use skep_base::Result;
 
+pub use extremes::keep_extremes;
 pub use keys::find_keys;
 
 use crate::estimate::{Estimate, Estimator};
