@@ -16,7 +16,7 @@ use datafusion::logical_expr::utils::split_conjunction;
 use datafusion::physical_expr::PhysicalExpr;
 use skep_analyzer::plan::ByName;
 
-use super::{KeyFilter, KeyFilterSlot};
+use super::KeyFilterSlot;
 use crate::expr;
 
 /// A key filter is judged after this many rows, and dropped if nearly all of them passed.
@@ -84,14 +84,6 @@ impl RowFilter {
     /// The columns that [`Self::select`] needs, in ascending order.
     pub fn columns(&self) -> &[usize] {
         &self.columns
-    }
-
-    /// The key filters that have arrived, each with its column, for skipping partitions, files and row groups.
-    pub fn key_filters(&self) -> impl Iterator<Item = (usize, &KeyFilter)> {
-        self.tests.iter().filter_map(|test| match &test.check {
-            Check::Keys(slot) => Some((self.columns[test.columns[0]], slot.get()?)),
-            Check::Predicate(_) => None,
-        })
     }
 
     /// The rows to keep, without NULLs. `batch` has exactly the columns of [`Self::columns`].
