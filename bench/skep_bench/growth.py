@@ -103,7 +103,8 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "one-frame": (
         20_000,
         over_rows(
-            "SELECT max(n) FROM (SELECT count(k) OVER (ORDER BY k ROWS 999 PRECEDING) n FROM r) s", lambda n: min(n, 1000)
+            "SELECT max(n) FROM (SELECT count(k) OVER (ORDER BY k ROWS 999 PRECEDING) n FROM r) s",
+            lambda n: min(n, 1000),
         ),
     ),
     "skewed-key": (
