@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use skep_base::Result;
 use skep_cluster::{Certificates, ExecutorOptions, Scheduler};
 use skep_driver::Config;
-use tokio::runtime::Builder;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::console::print_error;
 use crate::failure::Exit;
+use crate::interrupt::Signals;
+use crate::runtime::{threads, with_runtime, with_threads};
 
 #[derive(clap::Args)]
 pub struct SchedulerArguments {
@@ -51,21 +51,20 @@ pub fn scheduler(SchedulerArguments { host, port }: SchedulerArguments) -> Resul
 
 pub fn executor(ExecutorArguments { scheduler, cores, host, port, scratch }: ExecutorArguments) -> Result<(), Exit> {
     let config = Config::load()?;
-    let cores = cores.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let threads = runtime(cores)?;
-    let options = ExecutorOptions {
-        scheduler,
-        host,
-        port,
-        cores,
-        scratch: scratch.unwrap_or_else(|| config.home().join("shuffle")),
-        certificates: certificates_of(&config),
-        threads: threads.handle().clone(),
-    };
-    let worker = skep_engine::worker(config.settings().clone(), config.home().to_owned());
-    let outcome = until_signal(skep_cluster::run_executor(options, worker, &|line| print_error(line)));
-    threads.shutdown_timeout(crate::GRACE);
-    outcome
+    let cores = threads(cores);
+    with_threads(cores, |tasks| {
+        let options = ExecutorOptions {
+            scheduler,
+            host,
+            port,
+            cores,
+            scratch: scratch.unwrap_or_else(|| config.home().join("shuffle")),
+            certificates: certificates_of(&config),
+            threads: tasks.handle().clone(),
+        };
+        let worker = skep_engine::worker(config.settings().clone(), config.home().to_owned());
+        until_signal(skep_cluster::run_executor(options, worker, &|line| print_error(line)))
+    })
 }
 
 pub fn certificates(folder: &std::path::Path) -> Result<(), Exit> {
@@ -76,20 +75,14 @@ fn certificates_of(config: &Config) -> Certificates {
     Certificates::locate(config.settings().text("skep.cluster.certificates"), config.home())
 }
 
-fn runtime(threads: usize) -> Result<tokio::runtime::Runtime, Exit> {
-    let mut builder = Builder::new_multi_thread();
-    builder.worker_threads(threads).thread_stack_size(skep_syntax::STACK_SIZE).enable_all().build().map_err(Exit::fatal)
-}
-
 /// Ctrl-C and SIGTERM drop the service, which removes its files.
 fn until_signal(service: impl Future<Output = Result<()>>) -> Result<(), Exit> {
-    crate::with_runtime(|runtime| {
+    with_runtime(|runtime| {
         runtime.block_on(async {
-            let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+            let mut signals = Signals::listen()?;
             tokio::select! {
                 outcome = service => Ok(outcome?),
-                _ = interrupt.recv() => Ok(()),
-                _ = terminate.recv() => Ok(()),
+                _ = signals.next() => Ok(()),
             }
         })
     })

@@ -25,6 +25,10 @@ pub fn print_error(line: impl Display) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+pub fn warn(message: &str) {
+    print_error(format_args!("Warning: {message}"));
+}
+
 /// Keeps what is printed from running into the progress line.
 #[derive(Clone, Default)]
 pub struct Console {

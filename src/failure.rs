@@ -21,10 +21,12 @@ impl Exit {
     /// Beeline's code for any error in a script.
     pub const BEELINE_FAILED: Self = Self(2);
     pub const NO_SCRIPT: Self = Self(3);
+    pub const NO_SERVICE: Self = Self(7);
     /// Hive's 40000, for an error without a number of its own, modulo 256.
     pub const UNNUMBERED: Self = Self(64);
     pub const INTERRUPTED: Self = Self(130);
     pub const CLOSED_PIPE: Self = Self(141);
+    pub const TERMINATED: Self = Self(143);
 
     /// Reports an error that belongs to no statement.
     pub fn fatal(error: impl Display) -> Self {

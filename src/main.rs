@@ -2,13 +2,16 @@
 
 mod arguments;
 mod cluster;
+mod config;
 mod console;
 mod editor;
 mod failure;
 mod inspect;
 mod interrupt;
+mod launcher;
 mod password;
 mod rows;
+mod runtime;
 mod serve;
 mod shell;
 mod subcommands;
@@ -16,20 +19,16 @@ mod trash;
 mod users;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use failure::Exit;
+use launcher::{Launch, Service};
 use skep_syntax::STACK_SIZE;
 use subcommands::Subcommand;
-use tokio::runtime::Runtime;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// How long the tasks of a cancelled job get to clean up.
-const GRACE: Duration = Duration::from_secs(5);
 
 fn main() -> ExitCode {
     let worker = std::thread::Builder::new().name("skep".into()).stack_size(STACK_SIZE).spawn(run);
@@ -42,26 +41,25 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Exit> {
-    let subcommand = std::env::args_os().nth(1).and_then(|first| Subcommand::requested(&first));
-    start_log(matches!(subcommand, Some(Subcommand::Serve(_))).then_some("skep_server=warn"))?;
-    if let Some(subcommand) = subcommand {
+    if let Some(subcommand) = Subcommand::requested() {
+        start_log(matches!(subcommand, Subcommand::Serve(_)))?;
         return subcommand.run();
     }
-    let options = arguments::parse(std::env::args_os())?;
-    with_runtime(|runtime| shell::run(&options, runtime))
-}
-
-/// Lends `work` a runtime whose threads have the stack that deep statements need.
-fn with_runtime<T>(work: impl FnOnce(&Runtime) -> Result<T, Exit>) -> Result<T, Exit> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_SIZE).enable_all().build();
-    let runtime = runtime.map_err(Exit::fatal)?;
-    let outcome = work(&runtime);
-    runtime.shutdown_timeout(GRACE);
-    outcome
+    let launch = Launch::read()?;
+    let is_server = launch.service == Service::Server;
+    start_log(is_server)?;
+    let options = arguments::parse(launch)?;
+    let config = options.config()?;
+    if is_server {
+        serve::start(config)
+    } else {
+        runtime::with_runtime(|runtime| shell::run(&options, config, runtime))
+    }
 }
 
 /// Logs to standard error, if `SKEP_LOG` gives a level, or a list such as `warn,skep_server=debug`.
-fn start_log(usual: Option<&str>) -> Result<(), Exit> {
+fn start_log(is_server: bool) -> Result<(), Exit> {
+    let usual = is_server.then_some("skep_server=warn");
     let chosen = std::env::var("SKEP_LOG").ok().filter(|levels| !levels.is_empty());
     let Some(levels) = chosen.as_deref().or(usual) else { return Ok(()) };
     let levels: Targets = levels.parse().map_err(|error| Exit::fatal(format_args!("SKEP_LOG={levels}: {error}")))?;

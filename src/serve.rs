@@ -4,11 +4,12 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use skep_driver::Config;
 use skep_server::Server;
 use tokio::runtime::{Builder, Handle};
-use tokio::signal::unix::{SignalKind, signal};
 
-use crate::arguments::{Options, assignment};
+use crate::config::{self, assignment};
 use crate::console::print;
 use crate::failure::Exit;
+use crate::interrupt::Signals;
+use crate::runtime::with_runtime;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,12 +19,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Exit> {
-    let settings = arguments.hiveconf.iter().map(|pair| assignment(pair)).collect();
-    let config = Options { settings, ..Options::default() }.config()?;
+    let settings = Vec::from_iter(arguments.hiveconf.iter().map(|pair| assignment(pair)));
+    start(config::load(None, &[], &settings)?)
+}
+
+pub fn start(config: Config) -> Result<(), Exit> {
+    config::warn_of_unused_metastore(&config);
     // Each session has a socket and the metastore open, so the usual 1,024 files would not last for long.
     let maximum = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-    crate::with_runtime(|statements| {
+    with_runtime(|statements| {
         let connections = Builder::new_multi_thread().enable_all().build().map_err(Exit::fatal)?;
         let outcome = connections.block_on(serve(config, statements.handle().clone()));
         connections.shutdown_background();
@@ -32,16 +37,13 @@ pub fn run(arguments: Arguments) -> Result<(), Exit> {
 }
 
 async fn serve(config: Config, statements: Handle) -> Result<(), Exit> {
-    let mut terminate = signal(SignalKind::terminate()).map_err(Exit::fatal)?;
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(Exit::fatal)?;
+    let mut signals = Signals::listen()?;
     let server = Server::bind(config, statements).await?;
     server.greeting()?.iter().try_for_each(print)?;
-    let stop = async || {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    };
-    server.run(stop).await;
+    server
+        .run(async || {
+            signals.next().await;
+        })
+        .await;
     Ok(())
 }

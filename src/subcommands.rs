@@ -1,7 +1,5 @@
 //! What `skep` does besides running HiveQL. These are read by clap; Hive's own options are not.
 
-use std::ffi::OsStr;
-
 use clap::{CommandFactory, Parser};
 
 use crate::console::print;
@@ -14,7 +12,10 @@ pub enum Subcommand {
     /// Serve beeline, JDBC and other clients of HiveServer2
     Serve(crate::serve::Arguments),
     /// List, add or remove the server's users
-    Users(crate::users::Arguments),
+    Users {
+        #[command(subcommand)]
+        action: Option<crate::users::Action>,
+    },
     /// Start a cluster's scheduler
     Scheduler(crate::cluster::SchedulerArguments),
     /// Start an executor, which runs a scheduler's tasks
@@ -28,7 +29,10 @@ pub enum Subcommand {
     /// Run unit tests of scripts, each in a throwaway warehouse
     Test(crate::inspect::test::Arguments),
     /// List, restore or destroy removed data
-    Trash(crate::trash::Arguments),
+    Trash {
+        #[command(subcommand)]
+        action: Option<crate::trash::Action>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -37,22 +41,22 @@ pub enum Subcommand {
 
 impl Subcommand {
     /// The subcommand that the process was called with, if its first argument names one.
-    pub fn requested(first: &OsStr) -> Option<Self> {
-        let name = first.to_str()?;
+    pub fn requested() -> Option<Self> {
+        let name = &std::env::args_os().nth(1)?.into_string().ok()?;
         (name == "help" || <Self as clap::Subcommand>::has_subcommand(name)).then(Self::parse)
     }
 
     pub fn run(self) -> Result<(), Exit> {
         match self {
             Self::Serve(arguments) => crate::serve::run(arguments),
-            Self::Users(arguments) => crate::users::run(arguments),
+            Self::Users { action } => crate::users::run(action),
             Self::Scheduler(arguments) => crate::cluster::scheduler(arguments),
             Self::Executor(arguments) => crate::cluster::executor(arguments),
             Self::Certificates { folder } => crate::cluster::certificates(&folder),
             Self::Check(arguments) => crate::inspect::check::run(arguments),
             Self::Lineage(arguments) => crate::inspect::lineage::run(arguments),
             Self::Test(arguments) => crate::inspect::test::run(arguments),
-            Self::Trash(arguments) => crate::trash::run(arguments),
+            Self::Trash { action } => crate::trash::run(action),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut whole_command(), "skep", &mut script);
@@ -63,8 +67,12 @@ impl Subcommand {
     }
 }
 
+pub fn print_help() -> Result<(), Exit> {
+    print(whole_command().render_help())
+}
+
 /// The subcommands and Hive's options together, to be shown and not to be parsed.
-pub fn whole_command() -> clap::Command {
+fn whole_command() -> clap::Command {
     let command = Subcommand::command().subcommand_required(false).args_conflicts_with_subcommands(true);
     command
         .about("Runs HiveQL. Without -e or -f, statements come from standard input.")

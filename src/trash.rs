@@ -6,14 +6,8 @@ use skep_storage::FileSystems;
 use crate::console::print;
 use crate::failure::Exit;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(subcommand)]
-    action: Option<Action>,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// List what was removed (the default)
     List,
     /// Bring an item back, to where it was or into a folder
@@ -22,11 +16,11 @@ enum Action {
     Empty,
 }
 
-pub fn run(arguments: Arguments) -> Result<(), Exit> {
+pub fn run(action: Option<Action>) -> Result<(), Exit> {
     let config = Config::load()?;
     let files = FileSystems::new(config.settings(), config.home())?;
     let trash = files.trash();
-    match arguments.action.unwrap_or(Action::List) {
+    match action.unwrap_or(Action::List) {
         Action::List => trash.items()?.iter().try_for_each(|item| {
             print(format_args!("{}\t{}\t{}\t{}", item.id, local_minute(item.removed), item.bytes, item.original))
         }),

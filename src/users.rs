@@ -9,14 +9,8 @@ use crate::console::print;
 use crate::failure::Exit;
 use crate::password;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(subcommand)]
-    action: Option<Action>,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// List the users (the default)
     List,
     /// Add a user or change a password, which is read from standard input
@@ -25,9 +19,9 @@ enum Action {
     Remove { name: String },
 }
 
-pub fn run(arguments: Arguments) -> Result<(), Exit> {
+pub fn run(action: Option<Action>) -> Result<(), Exit> {
     let users = Users::new(Config::load()?.home());
-    match arguments.action.unwrap_or(Action::List) {
+    match action.unwrap_or(Action::List) {
         Action::List => users.names()?.iter().try_for_each(print),
         Action::Set { name } => {
             let password = password::ask(&format!("New password for {name}: "))?;

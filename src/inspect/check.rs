@@ -13,9 +13,7 @@ use crate::failure::Exit;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    scripts: Scripts,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    scripts: Scripts<Format>,
     /// Leave out these findings
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = optional_rules())]
     allow: Vec<String>,
@@ -34,13 +32,13 @@ fn optional_rules() -> PossibleValuesParser {
     Rule::ALL.iter().filter(|rule| **rule != Rule::INVALID).map(|rule| rule.name).into()
 }
 
-pub fn run(Arguments { scripts, format, allow, strict }: Arguments) -> Result<(), Exit> {
+pub fn run(Arguments { scripts, allow, strict }: Arguments) -> Result<(), Exit> {
     let (mut survey, config) = scripts.survey(false)?;
     survey.findings.retain(|finding| !allow.iter().any(|rule| rule == finding.rule.name));
     let tally = |severity| survey.findings.iter().filter(|finding| finding.rule.severity == severity).count();
     let [errors, warnings, unchecked] = [Severity::Error, Severity::Warning, Severity::Note].map(tally);
     let (files, statements, findings) = (survey.files, survey.statements, &survey.findings);
-    match format {
+    match scripts.format {
         Format::Json => print(format_args!(
             "{:#}",
             json!({ "files": files, "statements": statements, "unchecked": unchecked, "findings": findings })

@@ -6,26 +6,29 @@ pub mod test;
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use skep_driver::Config;
 use skep_inspect::Finding;
 use skep_inspect::survey::{self, Survey};
 
-use crate::console::print_error;
+use crate::config::{self, Pair};
 use crate::failure::{Exit, excerpt};
+use crate::runtime::{threads, with_runtime};
 
 /// Hive's ways to give a script its values.
 #[derive(clap::Args)]
 struct Values {
     /// Set a variable
     #[arg(short = 'd', long, visible_alias = "define", value_name = "NAME=VALUE", value_parser = pair)]
-    hivevar: Vec<(String, String)>,
+    hivevar: Vec<Pair>,
     /// Set a setting
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
-    hiveconf: Vec<(String, String)>,
+    hiveconf: Vec<Pair>,
 }
 
+/// The scripts to look at, and the form of the report.
 #[derive(clap::Args)]
-struct Scripts {
+struct Scripts<Format: ValueEnum + Send + Sync + 'static> {
     /// HiveQL files, shell scripts, and folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -35,41 +38,35 @@ struct Scripts {
     /// The database that each script starts in
     #[arg(long, value_name = "NAME")]
     database: Option<String>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
     #[command(flatten)]
     values: Values,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+fn pair(text: &str) -> Result<Pair, &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("it needs an =")
 }
 
 impl Values {
     fn config(&self) -> Result<Config, Exit> {
-        let mut config = Config::load()?;
-        self.hivevar.iter().for_each(|(name, value)| config.define(name, value));
-        for (key, value) in &self.hiveconf {
-            config.configure(key, value)?.iter().for_each(|advice| print_error(format_args!("Warning: {advice}")));
-        }
-        Ok(config)
+        config::load(None, &self.hivevar, &self.hiveconf)
     }
 }
 
-impl Scripts {
-    fn survey(self, wants_lineage: bool) -> Result<(Survey, Config), Exit> {
+impl<Format: ValueEnum + Send + Sync> Scripts<Format> {
+    fn survey(&self, wants_lineage: bool) -> Result<(Survey, Config), Exit> {
         let options = survey::Options {
             config: self.values.config()?,
             use_metastore: !self.no_metastore,
-            database: self.database,
+            database: self.database.clone(),
             wants_lineage,
-            threads: cores(),
+            threads: threads(None),
         };
-        let survey = crate::with_runtime(|runtime| Ok(survey::survey(&self.paths, &options, runtime.handle())?))?;
+        let survey = with_runtime(|runtime| Ok(survey::survey(&self.paths, &options, runtime.handle())?))?;
         Ok((survey, options.config))
     }
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The message, its line with carets, and any advice.

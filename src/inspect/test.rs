@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use skep_inspect::test::{self, Failure, Options, Outcome};
 
-use super::{Values, cores, count, describe, visible};
+use super::{Values, count, describe, visible};
 use crate::console::print;
 use crate::failure::Exit;
+use crate::runtime::{threads, with_runtime};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,8 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { paths, record, junit, run_programs, jobs, values }: Arguments) -> Result<(), Exit> {
-    let options =
-        Options { config: values.config()?, record, run_programs, threads: jobs.map_or(cores(), usize::from) };
+    let options = Options { config: values.config()?, record, run_programs, threads: threads(jobs) };
     let tell = |Outcome { path, failures, is_recorded, .. }: &Outcome| {
         let word = match (failures.is_empty(), is_recorded) {
             (false, _) => "FAILED",
@@ -42,7 +42,7 @@ pub fn run(Arguments { paths, record, junit, run_programs, jobs, values }: Argum
         // If nobody is reading, the summary finds that out.
         let _ = print(visible(&format!("{word:8} {}", path.display())));
     };
-    let outcomes = crate::with_runtime(|runtime| Ok(test::run(&paths, &options, runtime.handle(), tell)?))?;
+    let outcomes = with_runtime(|runtime| Ok(test::run(&paths, &options, runtime.handle(), tell)?))?;
     if let Some(file) = junit {
         let written = std::fs::write(&file, test::junit(&outcomes));
         written.map_err(|error| Exit::fatal(format_args!("Cannot write {}: {error}", file.display())))?;

@@ -33,6 +33,7 @@ impl Formatter {
         let new = Self { format, style, columns, names, for_terminal, page: Vec::new(), widths: None, is_first: true };
         match format {
             Format::Separated(separator) if new.has_header() => new.separated(&new.names, separator, out),
+            Format::Quoted(between) if new.has_header() => quoted(&new.names, between, out),
             Format::Json => out.extend(b"{\"resultset\":["),
             _ => {}
         }
@@ -63,6 +64,7 @@ impl Formatter {
                 line("", out);
             }
             Format::Separated(separator) => self.separated(&self.texts(row), separator, out),
+            Format::Quoted(between) => quoted(&self.texts(row), between, out),
             Format::Json => {
                 out.extend(if self.is_first { "\n" } else { ",\n" }.as_bytes());
                 out.extend(self.object(row).as_bytes());
@@ -147,6 +149,10 @@ impl Formatter {
         };
         format!("{{{}}}", row.into_iter().zip(&self.columns).map(member).collect::<Vec<_>>().join(","))
     }
+}
+
+fn quoted(texts: &[String], between: &str, out: &mut Vec<u8>) {
+    line(&format!("'{}'", texts.join(between)), out);
 }
 
 fn padded(text: &str, indent: usize, width: usize) -> String {

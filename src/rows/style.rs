@@ -6,25 +6,30 @@ pub enum Format {
     Vertical,
     /// Without a separator of its own, it takes [`Style::delimiter`].
     Separated(Option<char>),
+    /// The older `csv` and `tsv`, with each value in single quotes.
+    Quoted(&'static str),
     Json,
     JsonLines,
 }
 
-const FORMATS: [(&str, Format); 7] = [
+const FORMATS: [(&str, Format); 9] = [
     ("table", Format::Table),
     ("vertical", Format::Vertical),
     ("csv2", Format::Separated(Some(','))),
     ("tsv2", Format::Separated(Some('\t'))),
     ("dsv", Format::Separated(None)),
+    ("csv", Format::Quoted("','")),
+    ("tsv", Format::Quoted("'\t'")),
     ("json", Format::Json),
     ("jsonfile", Format::JsonLines),
 ];
 
-/// They tune beeline's buffers and its terminal, and scripts pass them out of habit.
+/// They tune beeline's buffers, its terminal and its JDBC driver, and scripts pass them out of habit.
 #[rustfmt::skip]
 const WITHOUT_EFFECT: &[&str] = &[
-    "autosave", "color", "fastconnect", "headerinterval", "incremental", "incrementalbufferrows", "maxcolumnwidth",
-    "maxhistoryrows", "maxwidth", "showelapsedtime", "shownestederrs", "showwarnings", "truncatetable",
+    "autocommit", "autosave", "color", "fastconnect", "headerinterval", "historyfile", "incremental",
+    "incrementalbufferrows", "isolation", "maxcolumnwidth", "maxheight", "maxhistoryrows", "maxwidth", "report",
+    "showelapsedtime", "shownestederrs", "showwarnings", "truncatetable",
 ];
 
 #[derive(Clone, Copy)]

@@ -29,7 +29,7 @@ impl Shell<'_> {
                 }
                 Line::End => break,
             };
-            let may_end = text.is_empty() || line.contains(';') || line.contains("*/");
+            let may_end = text.is_empty() || may_end_statement(&line);
             let is_command = self.options.is_beeline && text.is_empty() && line.trim_start().starts_with('!');
             text = text + &line + "\n";
             if !is_command && (!may_end || !ends_statement(&text)) {
@@ -46,14 +46,19 @@ impl Shell<'_> {
                 editor.remember(text.trim_end());
             }
             last = match self.script(&std::mem::take(&mut text), None) {
-                Err(Stop::Cancelled) if !on_terminal => return Err(Stop::Cancelled),
+                Err(Stop::Cancelled) if !on_terminal || self.interrupts.is_terminated() => return Err(Stop::Cancelled),
                 Err(Stop::Quit(exit)) => return Err(Stop::Quit(exit)),
                 outcome => outcome,
             };
         }
-        if !text.is_empty() {
-            self.session.warn("the last statement has no semicolon, and was not run");
+        if split_script(&text).next().is_none() {
+            return last;
         }
+        // Beeline runs what the end of a pipe has cut short, and Hive's classic command line doesn't.
+        if ends_statement(&text) || (self.options.is_beeline && !on_terminal) {
+            return self.script(&text, None);
+        }
+        self.session.warn("the last statement has no semicolon, and was not run");
         last
     }
 
@@ -89,6 +94,14 @@ impl Shell<'_> {
         let line = String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned();
         let hidden = split_script(&line).find_map(|piece| self.secret_set_by(piece.text));
         writeln!(out, "{}", hidden.map_or(line.clone(), |key| format!("set {key}=<hidden>;")))?;
+        if str::from_utf8(&bytes).is_err() {
+            self.session.warn("a line of standard input is not UTF-8; the bad bytes are read as U+FFFD");
+        }
         Ok(Line::Text(line))
     }
+}
+
+/// A quick look at one line, which spares a long statement from being scanned again for each of its lines.
+fn may_end_statement(line: &str) -> bool {
+    line.trim_end().ends_with("*/") || line.match_indices(';').any(|(at, _)| split_script(&line[at..]).next().is_none())
 }

@@ -9,11 +9,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use skep_base::{Error, Span};
-use skep_driver::{Command, Input, Session, folder_from, words};
+use skep_driver::{Command, Config, Input, Session, decode_script, words};
 use skep_syntax::{Name, split_script};
 use tokio::runtime::Runtime;
 
 use crate::arguments::Options;
+use crate::config::warn_of_unused_metastore;
 use crate::console::{Console, print, print_error};
 use crate::failure::{Exit, Place, describe};
 use crate::interrupt::Interrupts;
@@ -33,6 +34,8 @@ struct Shell<'a> {
     console: Console,
     interrupts: Interrupts,
     source_depth: usize,
+    /// How the last statement has failed, if the script went on regardless.
+    ignored: Option<Stop>,
 }
 
 /// Where statements run.
@@ -64,20 +67,23 @@ impl From<io::Error> for Stop {
     }
 }
 
-pub fn run(options: &Options, runtime: &Runtime) -> Result<(), Exit> {
+pub fn run(options: &Options, config: Config, runtime: &Runtime) -> Result<(), Exit> {
     let _context = runtime.enter();
     let console = Console::default();
     let messages = console.clone();
-    let session = Session::new(options.config()?, move |line| messages.message(line));
-    let interrupts = Interrupts::listen().map_err(Exit::fatal)?;
+    let session = Session::new(config, move |line| messages.message(line));
+    let interrupts = Interrupts::listen()?;
     let (target, style) = (Target::Here, options.style);
-    let mut shell = Shell { options, session, target, style, runtime, console, interrupts, source_depth: 0 };
-    let outcome = shell.run();
+    let mut shell =
+        Shell { options, session, target, style, runtime, console, interrupts, source_depth: 0, ignored: None };
+    // With `--force`, beeline's exit code is that of the last statement.
+    let outcome = shell.run().and_then(|()| shell.ignored.filter(|_| options.is_beeline).map_or(Ok(()), Err));
     shell.disconnect();
     outcome.map_err(|stop| match stop {
         Stop::Failed(_) if options.is_beeline && !options.statements.is_empty() => Exit::FAILURE,
         Stop::Failed(_) if options.is_beeline => Exit::BEELINE_FAILED,
         Stop::Failed(exit) | Stop::Quit(exit) => exit,
+        Stop::Cancelled if shell.interrupts.is_terminated() => Exit::TERMINATED,
         Stop::Cancelled => Exit::INTERRUPTED,
     })
 }
@@ -86,10 +92,13 @@ impl Shell<'_> {
     fn run(&mut self) -> Result<(), Stop> {
         let options = self.options;
         self.connect_as_told()?;
+        if let Target::Here = self.target {
+            warn_of_unused_metastore(self.session.config());
+        }
         self.use_database(options.database.as_deref())?;
         self.session.set_quiet(true);
-        let init_files =
-            if options.init_files.is_empty() && !options.is_beeline { &hiverc_files() } else { &options.init_files };
+        let reads_hiverc = options.init_files.is_empty() && !options.is_beeline;
+        let init_files = if reads_hiverc { &self.session.config().hiverc_files() } else { &options.init_files };
         init_files.iter().try_for_each(|file| self.file(file, Exit::FAILURE))?;
         self.session.set_quiet(false);
         match (options.statements.as_slice(), &options.file) {
@@ -108,14 +117,12 @@ impl Shell<'_> {
             print_error(format_args!("Could not open input file for reading. ({error})"));
             Stop::Failed(if_missing)
         })?;
-        let script = String::from_utf8(bytes).unwrap_or_else(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|byte| *byte == b'\n').count();
+        let (script, bad_byte) = decode_script(&bytes);
+        if let Some(at) = bad_byte {
+            let (line, _) = Span::new(at, at).line_and_column(&script);
             self.session.warn(format_args!("{file}:{line} is not UTF-8; the bad bytes are read as U+FFFD"));
-            String::from_utf8_lossy(error.as_bytes()).into_owned()
-        });
-        // Hive reads a script by lines, so a CR never reaches a string that spans two.
-        self.script(&script.replace("\r\n", "\n"), Some(file))
+        }
+        self.script(&script, Some(file))
     }
 
     fn script(&mut self, script: &str, file: Option<&str>) -> Result<(), Stop> {
@@ -127,8 +134,11 @@ impl Shell<'_> {
             place.column = column + if lines == 1 { place.column } else { 1 };
             place.line += lines - 1;
             counted = offset;
+            self.ignored = None;
             match self.piece(text, place) {
-                Err(Stop::Failed(_)) if self.session.settings().flag("hive.cli.errors.ignore") => {}
+                Err(stop @ Stop::Failed(_)) if self.session.settings().flag("hive.cli.errors.ignore") => {
+                    self.ignored = Some(stop);
+                }
                 outcome => outcome?,
             }
         }
@@ -187,7 +197,7 @@ impl Shell<'_> {
         let file = self.arguments(file, place)?.join(" ");
         let problem = if self.source_depth == MAX_SOURCE_DEPTH {
             format!("source nests deeper than {MAX_SOURCE_DEPTH} scripts, at {file}")
-        } else if !file.contains("://") && !Path::new(&file).is_file() {
+        } else if !file.contains(":/") && !Path::new(&file).is_file() {
             format!("File: {file} is not a file.")
         } else {
             self.source_depth += 1;
@@ -261,12 +271,4 @@ impl Write for Watched {
     fn flush(&mut self) -> io::Result<()> {
         io::stdout().flush()
     }
-}
-
-/// The `.hiverc` files that exist, in the order they run.
-fn hiverc_files() -> Vec<String> {
-    let folders =
-        [folder_from("HIVE_HOME").map(|home| home.join("bin")), folder_from("HIVE_CONF_DIR"), std::env::home_dir()];
-    let files = folders.into_iter().flatten().map(|folder| folder.join(".hiverc"));
-    files.filter(|file| file.is_file()).map(|file| file.display().to_string()).collect()
 }

@@ -40,17 +40,20 @@ impl From<io::Error> for Problem {
 }
 
 impl Shell<'_> {
-    /// Acts on `-u` and the options that go with it.
+    /// Acts on `-u`, or on the URL in `beeline-site.xml`, and on the options that go with it.
     pub(super) fn connect_as_told(&mut self) -> Result<(), Stop> {
-        let Options { url: Some(url), user, password, password_file, asks_password, .. } = self.options else {
-            return Ok(());
+        let Options { url, url_name, user, password, password_file, asks_password, is_beeline, .. } = self.options;
+        let url = match url {
+            None if *is_beeline => self.session.config().beeline_url(url_name.as_deref()).map_err(Exit::from)?,
+            given => given.clone(),
         };
+        let Some(url) = url else { return Ok(()) };
         let password = match password_file {
             Some(file) => Some(password::read(file).map_err(Exit::from)?),
             None if *asks_password => Some(password::ask("Enter password: ").map_err(Exit::from)?),
             None => password.clone(),
         };
-        self.connect(url, user.clone(), password)
+        self.connect(&url, user.clone(), password)
     }
 
     /// If it fails, later statements must not run somewhere else instead.

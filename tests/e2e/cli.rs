@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::sandbox::{Run, Sandbox};
 
 #[test]
@@ -139,17 +141,18 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
-fn ctrl_c_cancels_the_statement_and_the_rest_of_the_script() {
+fn a_signal_cancels_the_statement_and_the_rest_of_the_script() {
     let sandbox = Sandbox::new();
     // The shell says when it is running, and then waits for much longer than any test.
     sandbox.write("wait.sh", "echo running; exec sleep 3600");
-    let mut child =
-        sandbox.command().args(["-e", "!sh wait.sh; select 'after'"]).stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-    assert_eq!(lines.next().as_deref(), Some("running"));
-    let signal = format!("kill -INT {}", child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
-    assert_eq!((lines.next(), child.wait().unwrap().code()), (None, Some(130)));
+    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let mut child =
+            sandbox.command().args(["-e", "!sh wait.sh; select 'after'"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        assert_eq!(lines.next().as_deref(), Some("running"));
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!((lines.next(), child.wait().unwrap().code()), (None, Some(code)));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use skep_base::{Error, Result};
+use skep_syntax::split_script;
 
 use crate::{Session, dfs, resources};
 
@@ -36,7 +37,7 @@ impl<'a> Input<'a> {
         let command = match (word.as_str(), first_word(rest).0.as_str()) {
             ("quit" | "exit", "") => return Self::Quit,
             ("source", _) => return Self::Source(rest),
-            ("delete", "from") => return Self::Sql,
+            ("delete", next) if ["from", "--", "/*"].iter().any(|start| next.starts_with(start)) => return Self::Sql,
             ("set", "role" | "autocommit") if !rest.contains('=') => return Self::Sql,
             ("set", _) => Command::Set,
             ("reset", _) => Command::Reset,
@@ -76,10 +77,49 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
+/// A `--` outside quotes starts a comment if it starts a line or stands alone. Any other may be a program's option.
+fn without_comments(arguments: &str) -> String {
+    let mut quote = None;
+    let lines = arguments.split('\n').enumerate().map(|(index, line)| {
+        for (at, c) in line.char_indices() {
+            let (before, rest) = line.split_at(at);
+            let stands_alone = || {
+                !before.ends_with(|c: char| !c.is_whitespace()) && !rest[2..].starts_with(|c: char| !c.is_whitespace())
+            };
+            match quote {
+                Some(open) if c == open => quote = None,
+                None if c == '"' || c == '\'' => quote = Some(c),
+                None if rest.starts_with("--") && ((at == 0 && index > 0) || stands_alone()) => return before,
+                _ => {}
+            }
+        }
+        line
+    });
+    Vec::from_iter(lines).join("\n").trim().to_owned()
+}
+
+/// The warning about a `set` that lacks its semicolon. As in Hive, the next statement becomes part of its value.
+pub fn swallowed_statement(command: Command, arguments: &str) -> Option<String> {
+    #[rustfmt::skip]
+    const STARTS: &[&str] = &[
+        "add", "alter", "analyze", "create", "delete", "dfs", "drop", "explain", "from", "insert", "load", "merge",
+        "msck", "select", "set", "show", "source", "truncate", "update", "use", "with",
+    ];
+    let starts_statement = |text: &str| STARTS.contains(&first_word(text.trim()).0.as_str());
+    let (key, value) = arguments.split_once('=').filter(|_| command == Command::Set)?;
+    let (line, rest) = value.split_once('\n')?;
+    // A value may be a query, or hold one.
+    let may_go_on = line.trim().is_empty() || line.contains('(') || starts_statement(line);
+    (!may_go_on && starts_statement(split_script(rest).next()?.text))
+        .then(|| format!("No semicolon ends set {}, so the next statement is part of its value", key.trim()))
+}
+
 impl Session {
     /// Runs a command whose variables are yet to be substituted. What it prints goes to `out`.
     pub fn command(&mut self, command: Command, arguments: &str, out: &mut dyn Write) -> Result<()> {
         self.confirm_admin()?;
+        swallowed_statement(command, arguments).iter().for_each(|warning| self.warn(warning));
+        let arguments = &without_comments(arguments);
         match command {
             Command::Set => return self.set(arguments, out),
             // Without -d, it only undoes the user's own `set`.

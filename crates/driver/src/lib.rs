@@ -20,6 +20,7 @@ mod outcome;
 mod probe;
 mod query;
 mod resources;
+mod script;
 mod serving;
 mod session;
 mod transaction;
@@ -29,10 +30,11 @@ pub use analysis::{
     Analysis, ColumnLineage, Dependency, DependencyKind, Entity, Flow, KeyUse, Keyed, Read, Source, Wanted, Write,
     WriteKind,
 };
-pub use command::{Command, Input, words};
-pub use config::{Config, folder_from};
+pub use command::{Command, Input, swallowed_statement, words};
+pub use config::Config;
 pub use ddl::show::Pattern;
 pub use machine::local_minute;
 pub use outcome::Outcome;
+pub use script::decode_script;
 pub use serving::new_query_id;
 pub use session::Session;

@@ -34,13 +34,11 @@ pub struct Place {
 impl SourceFile {
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>> {
         let named = |error: std::io::Error| Error::from(error).context(path.display());
-        let bytes = std::fs::read(path).map_err(named)?;
-        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+        let (text, bad_byte) = skep_driver::decode_script(&std::fs::read(path).map_err(named)?);
         Ok(Arc::new(Self {
             path: path.strip_prefix(".").unwrap_or(path).to_owned(),
             identity: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
-            bad_byte: str::from_utf8(&bytes).err().and_then(|_| text.find(char::REPLACEMENT_CHARACTER)),
+            bad_byte,
             line_starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
             text,
         }))

@@ -4,8 +4,10 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
+use skep_server::Users;
 
 use super::{ENDLESS, Served, signal};
+use crate::launcher::{AIRFLOW_TASK, FROM_AIRFLOW, called};
 use crate::sandbox::{Run, Sandbox};
 
 const QUERY: &str = r#"SELECT 1 AS n, 'a,"b"' AS text, TIMESTAMP '2020-01-02 03:04:05' AS ts, sqrt(2.25) AS x
@@ -108,6 +110,17 @@ fn under_the_name_beeline_it_takes_beelines_commands() {
     let run = beeline(&["-u", "jdbc:hive2://#n=2", "--outputformat=tsv2", "-e", "SELECT 1 a", "-e", "SELECT ${n} b"]);
     assert_eq!(run.stdout, "a\n1\nb\n2\n");
     assert_eq!(beeline(&["-e", "SELECT * FROM absent"]).code, 1);
+}
+
+#[test]
+fn airflow_connects_as_a_user_who_is_no_admin() {
+    let served = Served::start(&[]);
+    Users::new(&served.sandbox.path().join("home")).set("ann", "-dashed").unwrap();
+    served.sandbox.write("task", AIRFLOW_TASK);
+    let url = format!("\"{}default\"", served.urls[0]);
+    let run =
+        Run::of(called(&served.sandbox, "beeline", &["-u", &url, "-n", "ann", "-p", "-dashed"]).args(FROM_AIRFLOW));
+    assert!(run.code == 0 && run.stdout.contains("| shop  | 2    |"), "{run:?}");
 }
 
 #[test]

@@ -79,6 +79,15 @@ impl Settings {
         self.explicit("skep.hive.version").and_then(|version| version.trim().parse().ok()).unwrap_or(4)
     }
 
+    /// The release that stands for that version.
+    pub fn hive_release(&self) -> &'static str {
+        match self.hive_version() {
+            2 => "2.3.9",
+            3 => "3.1.3",
+            _ => "4.0.1",
+        }
+    }
+
     fn default_of(&self, key: &str) -> Option<&'static str> {
         known(key).map(|setting| setting.default_in(self.hive_version()))
     }

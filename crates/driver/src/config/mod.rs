@@ -1,6 +1,7 @@
 //! A session's settings and variables, and the `set` and `reset` commands.
 
 mod check;
+mod files;
 mod identity;
 mod sandbox;
 mod site;
@@ -14,6 +15,7 @@ use skep_base::{Error, Result, Settings, settings};
 
 use identity::Identity;
 pub(crate) use identity::Roles;
+use site::Site;
 
 const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
 
@@ -38,6 +40,8 @@ pub(crate) const SHORTEST_SECRET: usize = 6;
 #[derive(Clone)]
 pub struct Config {
     home: PathBuf,
+    /// `$HIVE_CONF_DIR`, or what stands in for it.
+    hive_folder: Option<PathBuf>,
     /// What `reset` goes back to.
     site: Settings,
     settings: Settings,
@@ -50,12 +54,14 @@ pub struct Config {
 impl Config {
     /// Finds skep's home and reads the site files, as the environment directs.
     pub fn load() -> Result<Self> {
-        let home = folder_from("SKEP_HOME")
-            .or_else(|| folder_from("XDG_DATA_HOME").map(|data| data.join("skep")))
-            .or_else(|| env::home_dir().map(|home| home.join(".local/share/skep")))
-            .ok_or_else(|| Error::execution("There is no home folder; set SKEP_HOME"))?;
+        Self::load_from(None, &|_| {})
+    }
+
+    /// The same, with a folder in place of `$HIVE_CONF_DIR`. `warn` hears of what in the files has no effect.
+    pub fn load_from(hive_folder: Option<PathBuf>, warn: &dyn Fn(&str)) -> Result<Self> {
         let mut config = Self {
-            home: std::path::absolute(home)?,
+            home: files::home()?,
+            hive_folder: hive_folder.or_else(files::hive_folder),
             site: Settings::new(),
             settings: Settings::new(),
             variables: BTreeMap::new(),
@@ -63,8 +69,8 @@ impl Config {
             identity: Identity::default(),
         };
         config.site.set(WAREHOUSE, config.home.join("warehouse").to_string_lossy());
-        let properties = site::properties(&config.home)?;
-        let properties = BTreeMap::from_iter(properties);
+        let Site { properties, warnings, .. } = files::site(config.hive_folder.as_deref(), &config.home)?;
+        warnings.iter().for_each(|warning| warn(warning));
         for (key, value) in &properties {
             // In a site file, a bare name is a system property or another key of the files.
             let lookup = |name: &str| match name.strip_prefix("env.") {
@@ -72,6 +78,7 @@ impl Config {
                 None => config.system.get(name).or(properties.get(name)).cloned().or_else(|| config.lookup(name)),
             };
             let value = skep_syntax::substitute(value, 20, &lookup).map_err(|error| error.context(key))?;
+            check::unreadable(key, &value).iter().for_each(|advice| warn(advice));
             config.site.set(key, value);
         }
         config.settings = config.site.clone();
@@ -235,13 +242,9 @@ fn setting_key(name: &str) -> &str {
     name.strip_prefix("hiveconf:").or(name.strip_prefix("metaconf:")).unwrap_or(name)
 }
 
-/// The folder that an environment variable names.
-pub fn folder_from(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
 fn system_properties() -> BTreeMap<String, String> {
-    let named = ["HADOOP_USER_NAME", "USER", "LOGNAME"].iter().find_map(|name| env::var(name).ok());
+    let named =
+        ["HADOOP_USER_NAME", "USER", "LOGNAME"].iter().find_map(|name| env::var(name).ok().filter(|it| !it.is_empty()));
     let path = |path: Option<PathBuf>| path.unwrap_or_default().display().to_string();
     let properties = [
         ("user.name", named.unwrap_or_else(crate::machine::current_user)),

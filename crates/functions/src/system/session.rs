@@ -30,11 +30,7 @@ pub(super) fn register(r: &mut Registry) {
         .class("UDFVersion")
         .example("split(_FUNC_(), ' ')[0]", "4.0.1")
         .bind(|call| {
-            let hive = match call.settings().hive_version() {
-                2 => "2.3.9",
-                3 => "3.1.3",
-                _ => "4.0.1",
-            };
+            let hive = call.settings().hive_release();
             constant(&call, &format!("{hive} skep-{}", env!("CARGO_PKG_VERSION")))
         });
     r.function("typeof", "_FUNC_(x) - the name of the type of x").example("_FUNC_(1.50 + 1)", "decimal(3,1)").bind(

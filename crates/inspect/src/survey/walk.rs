@@ -122,6 +122,9 @@ impl Walk<'_> {
     }
 
     fn command(&mut self, command: Command, arguments: &str, text: &Traced) {
+        if let Some(warning) = skep_driver::swallowed_statement(command, arguments) {
+            self.report(Rule::UNREAD, &Error::semantic(warning), text.origin(None));
+        }
         let outcome = self.run.command(command, arguments);
         self.attempt(outcome, text);
     }
