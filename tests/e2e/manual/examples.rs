@@ -1,15 +1,7 @@
 //! Runs the examples of each page from top to bottom, in a warehouse of the page's own.
 //!
-//! | Block | Is run |
-//! |---|---|
-//! | `sql` | by `skep -S -f`, and must succeed. Its tables last; its settings don't. |
-//! | `sql test` | by `skep test`, as one of the tests of `examples/shop/warehouse` |
-//! | `sh` | by the shell, if its output is shown |
-//!
-//! A `text` block right after one of these is what it prints, on both streams. Any other is left alone.
-//!
-//! `tests/manual/PAGE.hql` makes the tables that a page takes for granted. The working directory holds copies of the
-//! files beside it and of `examples`. `/data`, `hdfs:` and `s3a:` are mounted on folders in it.
+//! `CONTRIBUTING.md` tells which blocks are run, and how. The working directory holds copies of `examples` and of the
+//! files in `tests/manual`.
 
 use std::path::Path;
 
