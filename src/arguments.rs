@@ -1,7 +1,7 @@
 //! The command's options, read as leniently as Hive reads them.
 
 use std::iter::Peekable;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction};
 use skep_driver::Config;
@@ -82,7 +82,8 @@ pub fn parse(Launch { service, hive_folder, arguments }: Launch) -> Result<Optio
     let mut hivevars = Vec::new();
     while let Some(argument) = arguments.next() {
         let Some((name, attached)) = split_option(&argument) else {
-            warn(&format!("the argument '{argument}' belongs to no option, and is ignored"));
+            let advice = if Path::new(&argument).is_file() { "; -f runs a script" } else { "" };
+            warn(&format!("the argument '{argument}' belongs to no option, and is ignored{advice}"));
             continue;
         };
         if name == "p" && attached.is_none() && arguments.peek().is_none_or(|next| is_option(next)) {

@@ -25,6 +25,8 @@ fn exit_codes_are_hives() {
         (&["--nope"], 1),
         (&["-e"], 1),
         (&["-H"], 2),
+        (&["chek", "jobs"], 2),
+        (&["stray", "-e", "select 1"], 0),
         (&["-e", "select 1", "-f", "x"], 2),
         (&["-f", "missing.hql"], 3),
         (&["-i", "missing.hql", "-e", "select 1"], 1),
@@ -42,6 +44,12 @@ fn exit_codes_are_hives() {
     for (arguments, code) in cases {
         assert_eq!(sandbox.run(arguments).code, *code, "{arguments:?}");
     }
+}
+
+#[test]
+fn the_manual_page_has_the_options_of_the_subcommands() {
+    let page = Sandbox::new().run(&["man"]).stdout;
+    assert!(["hivevar", ".SH SKEP CHECK", "Usage: skep check", "strict"].iter().all(|it| page.contains(it)), "{page}");
 }
 
 #[test]
