@@ -40,7 +40,7 @@ fn examples_print_what_they_say() {
 }
 
 #[test]
-fn every_function_that_works_has_an_example() {
+fn every_function_that_a_query_can_call_has_an_example() {
     let without: Vec<_> = all().iter().filter(|help| help.examples.is_empty()).map(|help| help.name).collect();
     assert_eq!(without, ["surrogate_key"]);
 }

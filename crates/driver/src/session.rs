@@ -190,7 +190,6 @@ impl Session {
             database: self.database.clone(),
             user: self.user().to_owned(),
             now: self.started,
-            query_id: self.query_id.clone(),
         }
     }
 

@@ -25,6 +25,7 @@ use framework::{Binder, Call, Entry, Registry};
 pub use framework::{Context, Example, Help, Kind, Typed};
 pub use operators::{cast, cast_format, comparable, explicit_cast, key};
 pub use portable::Portable;
+pub use system::supply_write_id;
 pub use table::{Generator, generator};
 pub use window::{WindowOptions, over, window};
 

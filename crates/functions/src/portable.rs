@@ -121,8 +121,8 @@ impl Portable {
             return Err(unknown("without a call"));
         };
         // What tells of the database, the user or the query has become a constant by now.
-        let (database, user, query_id) = Default::default();
-        let context = &Context { settings: self.settings, database, user, now, query_id };
+        let (database, user) = Default::default();
+        let context = &Context { settings: self.settings, database, user, now };
         let mut values = self.values.into_iter();
         let stand_in = |(position, (ty, is_constant)): (usize, (HiveType, bool))| match is_constant {
             true => Ok(Typed::literal(values.next().ok_or_else(|| unknown(&identity.name))?, ty)),

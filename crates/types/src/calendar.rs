@@ -187,7 +187,7 @@ impl Moment {
     }
 }
 
-pub fn is_leap(year: i32) -> bool {
+fn is_leap(year: i32) -> bool {
     year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
 }
 

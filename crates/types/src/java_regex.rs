@@ -260,12 +260,25 @@ fn property(name: &str) -> String {
         | "XDigit" | "Space" => format!("[:{}:]", name.to_ascii_lowercase()),
         "javaLetterOrDigit" => r"\p{L}\p{Nd}".to_owned(),
         "javaDigit" | "IsDigit" => r"\p{Nd}".to_owned(),
-        "InBasicLatin" => "[:ascii:]".to_owned(),
-        "InCJKUnifiedIdeographs" => r"\x{4E00}-\x{9FFF}".to_owned(),
-        "InCombiningDiacriticalMarks" => r"\x{300}-\x{36F}".to_owned(),
+        _ if let Some(block) = name.strip_prefix("In").and_then(block) => block.to_owned(),
         _ => format!(
             r"\p{{{}}}",
             ["java", "Is", "In"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
         ),
     }
+}
+
+/// The Unicode blocks that scripts name. The engines know none, and take any other for the script of that name.
+fn block(name: &str) -> Option<&'static str> {
+    Some(match name.to_ascii_lowercase().replace(['_', ' ', '-'], "").as_str() {
+        "basiclatin" => r"\x00-\x7F",
+        "latin1supplement" => r"\x80-\xFF",
+        "combiningdiacriticalmarks" => r"\x{300}-\x{36F}",
+        "generalpunctuation" => r"\x{2000}-\x{206F}",
+        "cjksymbolsandpunctuation" => r"\x{3000}-\x{303F}",
+        "cjkunifiedideographs" => r"\x{4E00}-\x{9FFF}",
+        "halfwidthandfullwidthforms" => r"\x{FF00}-\x{FFEF}",
+        "emoticons" => r"\x{1F600}-\x{1F64F}",
+        _ => return None,
+    })
 }

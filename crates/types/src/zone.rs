@@ -151,7 +151,7 @@ impl Zone {
     }
 
     /// As [`Self::offset_of_local`], for `java.util.Calendar`: an hour that comes twice is the second one.
-    pub fn legacy_offset_of_local(&self, seconds: i64) -> i32 {
+    fn legacy_offset_of_local(&self, seconds: i64) -> i32 {
         self.fixed.unwrap_or_else(|| match self.offsets_of_local(seconds) {
             _ if seconds < LEGACY_START => self.standard_offset(),
             AmbiguousOffset::Unambiguous { offset }
@@ -161,7 +161,7 @@ impl Zone {
     }
 
     /// Today's offset outside summer time.
-    pub fn standard_offset(&self) -> i32 {
+    fn standard_offset(&self) -> i32 {
         self.offset_at(self.standard_instant())
     }
 

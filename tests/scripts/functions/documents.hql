@@ -51,3 +51,17 @@ FAILED: Execution Error, return code 1. invalid XML '<a>': XML parsing error at 
 SELECT xpath_string(concat(repeat('<a>', 20000), repeat('</a>', 20000)), 'a');
 ----
 FAILED: Execution Error, return code 1. the XML is nested more than 500 levels deep
+
+SELECT get_json_object('{"a":1}', "$['a']"), get_json_object('1', '$'), get_json_object('[1]', '$'), get_json_object('[{"a":1}]', '$.[0].a');
+----
+NULL	NULL	[1]	1
+
+-- A name matches whatever its prefix, and a path with a prefix matches nothing.
+SELECT xpath_string(x, 'a/b'), xpath_string(x, 'a/@i'), xpath(x, 'y:a/y:b/text()'), xpath_string(x, 'name(*/*)'), xpath_string(x, 'local-name(*/*)'), xpath_string(x, '//*[name() = "y:b"]'), xpath_string(x, 'name(a/@i)')
+FROM (SELECT '<a xmlns="u" xmlns:y="v" y:i="2"><y:b>1</y:b></a>' x) t;
+----
+1	2	[]	y:b	b	1	y:i
+
+SELECT hex(xpath_string('<!DOCTYPE a><a>x\r\n&#13;<![CDATA[y]]></a>', 'a/text()'));
+----
+780A0D79

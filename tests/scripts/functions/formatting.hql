@@ -41,3 +41,20 @@ FAILED: Execution Error, return code 1. printf: %s has no argument
 SELECT printf('%q', 1);
 ----
 FAILED: SemanticException [Error 10014]: Line 1:7 Wrong arguments 'printf': the format '%q' has an unknown or unfinished conversion
+
+SELECT printf('%s %.1f', 100BD, 0.25);
+----
+100.0 0.3
+
+SET hive.local.time.zone=Asia/Tokyo;
+SELECT printf('%tF %<tT.%<tN %<tz|%<tc|%<tr %<tp|%<TB %<te, %<tC%<ty|%<5ta|%<ts %<tQ', 1583024523456L), printf('%tD %tR', DATE '2020-03-01', TIMESTAMP '2020-03-01 13:02:03');
+----
+2020-03-01 10:02:03.456000000 +0900|Sun Mar 01 10:02:03 JST 2020|10:02:03 AM am|MARCH 1, 2020|  Sun|1583024523 1583024523456	03/01/20 13:02
+
+SELECT printf('%tF', 'a');
+----
+FAILED: Execution Error, return code 1. printf: %tF does not take this string
+
+SELECT printf('%tq', 1L);
+----
+FAILED: SemanticException [Error 10014]: Line 1:7 Wrong arguments 'printf': the format '%tq' has an unknown or unfinished conversion

@@ -44,3 +44,7 @@ SELECT split('a,b,,', ','), split('', ','), split('aé', ''), split('a|b', '|'),
 SELECT str_to_map('a:1,b:2:3,a:4,c,'), str_to_map(''), str_to_map(CAST(NULL AS string)), str_to_map('a=1|b=2', '\\|', '=')['b'];
 ----
 {"a":"4","b":"2:3","c":null}	{"":null}	{}	2
+
+SELECT regexp_replace('中，a', '\\p{InCJK_UNIFIED_IDEOGRAPHS}|\\p{InHalfwidthAndFullwidthForms}', '');
+----
+a

@@ -9,7 +9,7 @@ C3	2	1	3	1	NULL
 
 SELECT substring_index('a::b::c', '::', -2), substring_index('a.b', '.', 5), substring_index('a.b', '', 1), substring_index('a.b', '.', 0), 'end';
 ----
-b::c	a.b			end
+:b::c	a.b			end
 
 SELECT concat('a', NULL), concat(1, 2.5, true), concat(CAST('a' AS char(3)), 'b'), concat(DATE '2020-01-02', '!');
 ----
@@ -95,3 +95,24 @@ SELECT sentences('One. Two is e.g. this... Three?! 4,000 x'), sentences(NULL), s
 SELECT lpad(true, 5, '.'), substr('abc', 2L), substr('abc', 1, 5000000000L);
 ----
 .TRUE	bc	NULL
+
+-- Occurrences overlap, and from the end only the delimiter's first character is dropped.
+SELECT substring_index('aaaa', 'aa', 2), substring_index('a::b', '::', -1), substring_index('a::b:::c', '::', -2), substring_index('aébéc', 'é', -2), substring_index('a.b', '.', -2);
+----
+a	:b	::c	béc	a.b
+
+SELECT initcap('ßa éA\u00A0B'), field(CAST(1.5 AS decimal(6,3)), 2.5, 1.5), array_join(array(true, false), ','), array_join(array(1.5, 2.25), ',');
+----
+ßa Éa b	2	true,false	1.5,2.25
+
+SELECT reflect('java.lang.String', 'valueOf', true), reflect2(false, 'toString'), reflect2('\ta ', 'trim'), reflect2('Ab', 'equalsIgnoreCase', 'aB');
+----
+true	false	a	true
+
+SELECT levenshtein(space(70000), space(70000));
+----
+FAILED: Execution Error, return code 1. levenshtein of 70000 and 70000 characters would take more than 4294967296 steps
+
+SELECT length(sentences(repeat('.', 300000))[0][0]);
+----
+NULL

@@ -51,7 +51,7 @@ SELECT unix_timestamp('19700102', 'yyyyMMdd'), unix_timestamp('1970-1-2', 'yyyy-
 
 SELECT from_unixtime(0, 'yyyy-qq');
 ----
-FAILED: SemanticException Invalid date pattern 'yyyy-qq': no field is called qq
+FAILED: SemanticException [Error 10014]: Line 1:7 Wrong arguments 'from_unixtime': Invalid date pattern 'yyyy-qq': no field is called qq
 
 SELECT cast(TIMESTAMP '2021-01-03 13:04:05.12' AS string FORMAT 'Dy FMDD FMMonth YYYY, HH12:MI p.m. FF "week" IYYY-IW');
 ----

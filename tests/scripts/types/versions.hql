@@ -14,3 +14,8 @@ SET skep.hive.version=2;
 SELECT *, timestamp(0), double(TIMESTAMP '1970-01-01 09:00:00.5') FROM changed;
 ----
 2023-03-02	NULL	NULL	NULL	4	true	NULL	1.5	1970-01-01 09:00:00	0.5
+
+SET skep.hive.version=2;
+SELECT '02' IN (1, 2), 'x' NOT IN (1, 2), var_samp(x), stddev_samp(x), mask_hash('a') FROM (SELECT 5 x) t;
+----
+false	true	0.0	0.0	0cc175b9c0f1b6a831c399e269772661

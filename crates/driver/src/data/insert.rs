@@ -185,6 +185,13 @@ impl Branch {
         context: &JobContext,
         session: &Session,
     ) -> Result<Self> {
+        let plan = match &sink {
+            Sink::Table { commit, .. } if let Some(new) = commit.directory => {
+                let (write_id, branch) = (new.first as u64, new.statement.unwrap_or(0).into());
+                skep_functions::supply_write_id(plan, write_id, branch, &session.context())?
+            }
+            _ => plan,
+        };
         let prepare = || session.engine()?.prepare_write(plan, spec, context);
         Ok(Self { job: session.journal.blocking_task(format!("plan {target}"), prepare)?, sink, target })
     }

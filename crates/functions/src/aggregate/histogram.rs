@@ -10,9 +10,12 @@ use super::percentile::Fractions;
 use super::summary::{Summaries, Summary};
 use super::{Aggregate, AggregateCall};
 use crate::framework::{ListEnds, Registry, Typed};
+use crate::math::JavaRandom;
 
 /// A histogram of more bins than this takes values in lots, since one by one each would cost a pass over the bins.
 const FEW_BINS: usize = 500;
+/// Hive's, so that the same values in the same order give its bins.
+const SEED: i64 = 31_183;
 
 pub(super) fn register(r: &mut Registry) {
     r.function("histogram_numeric", "_FUNC_(x, bins) - a histogram of x: the centre and the height of each bin")
@@ -66,7 +69,7 @@ fn empty_histogram(call: &mut AggregateCall, bins_index: usize) -> Result<Histog
     call.require(0, "a number", |ty| ty.is_numeric() || *ty == HiveType::Timestamp)?;
     call.cast(0, &HiveType::Double)?;
     match usize::try_from(call.constant_int(bins_index)?) {
-        Ok(limit @ 2..) => Ok(Histogram { limit, bins: Vec::new() }),
+        Ok(limit @ 2..) => Ok(Histogram { limit, bins: Vec::new(), random: JavaRandom::new(SEED) }),
         _ => Err(call.wrong("the number of bins must be at least 2")),
     }
 }
@@ -105,6 +108,8 @@ struct Histogram {
     limit: usize,
     /// Those added since the last `settle` are in no order.
     bins: Vec<Bin>,
+    /// Chooses among neighbours that are equally near.
+    random: JavaRandom,
 }
 
 impl Histogram {
@@ -125,11 +130,33 @@ impl Histogram {
         self.bins.sort_by(|a, b| a.centre.total_cmp(&b.centre));
         self.join_neighbours(0.0, usize::MAX);
         while self.bins.len() > self.limit {
-            let joins = if self.limit > FEW_BINS { self.bins.len() - self.limit } else { 1 };
-            let mut gaps: Vec<_> = self.bins.windows(2).map(|pair| gap(pair[0], pair[1])).collect();
-            let (_, &mut widest, _) = gaps.select_nth_unstable_by(joins - 1, f64::total_cmp);
-            self.join_neighbours(widest, joins);
+            if self.limit > FEW_BINS { self.join_many() } else { self.join_one() }
         }
+    }
+
+    fn gaps(bins: &[Bin]) -> impl Iterator<Item = f64> {
+        bins.windows(2).map(|pair| gap(pair[0], pair[1]))
+    }
+
+    fn join_many(&mut self) {
+        let joins = self.bins.len() - self.limit;
+        let mut gaps: Vec<_> = Self::gaps(&self.bins).collect();
+        let (_, &mut widest, _) = gaps.select_nth_unstable_by(joins - 1, f64::total_cmp);
+        self.join_neighbours(widest, joins);
+    }
+
+    fn join_one(&mut self) {
+        let (mut chosen, mut narrowest, mut ties) = (0, f64::INFINITY, 0.0);
+        for (position, gap) in Self::gaps(&self.bins).enumerate() {
+            if gap < narrowest {
+                (chosen, narrowest, ties) = (position, gap, 1.0);
+            } else if gap == narrowest {
+                ties += 1.0;
+                chosen = if self.random.double() <= 1.0 / ties { position } else { chosen };
+            }
+        }
+        let next = self.bins.remove(chosen + 1);
+        self.bins[chosen].absorb(next);
     }
 
     fn join_neighbours(&mut self, widest: f64, mut joins: usize) {

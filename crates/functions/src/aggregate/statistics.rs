@@ -87,7 +87,9 @@ pub(super) fn register(r: &mut Registry) {
 fn spread(call: &mut AggregateCall, lost: f64, result: fn(f64) -> f64) -> Result<Aggregate> {
     call.arity(1..=1)?;
     call.number(0)?;
-    let finish = move |s: &Spread| (s.count > lost).then(|| result(s.squares / (s.count - lost)));
+    // Hive 2 gives 0 for a sample of one.
+    let fewest = if call.settings().hive_version() == 2 { 1.0 } else { 1.0 + lost };
+    let finish = move |s: &Spread| (s.count >= fewest).then(|| result(s.squares / (s.count - lost).max(1.0)));
     Ok(Aggregate::new(HiveType::Double, Summaries::doubles(Spread::default(), finish)))
 }
 

@@ -9,6 +9,7 @@ use skep_base::Result;
 use skep_types::{HiveType, MAX_PRECISION, layout, parse, text};
 
 use super::{Aggregate, AggregateCall, Reducer, forget_first};
+use crate::framework::with_one_nan;
 
 pub(super) fn sum(call: &mut AggregateCall) -> Result<Aggregate> {
     call.arity(1..=1)?;
@@ -54,7 +55,7 @@ fn double(call: &mut AggregateCall, result: fn(f64, i64) -> f64) -> Result<Aggre
     call.number(0)?;
     let totals = Totals::<Float64Type>::new(move |sums, counts| {
         let results = sums.iter().zip(counts).map(|(&sum, &count)| (count > 0).then(|| result(sum, count)));
-        Arc::new(results.collect::<Float64Array>())
+        with_one_nan(Arc::new(results.collect::<Float64Array>()))
     });
     Ok(Aggregate::new(HiveType::Double, totals))
 }

@@ -7,7 +7,7 @@ use arrow::datatypes::Float64Type;
 use skep_base::Result;
 
 use super::{Reducer, forget_first};
-use crate::framework::{ListEnds, Lists};
+use crate::framework::{ListEnds, Lists, with_one_nan};
 
 /// What is remembered of one group's rows.
 pub(super) trait Summary: Clone + Send + Sync + 'static {
@@ -83,7 +83,7 @@ impl<S: Summary> Reducer for Summaries<S> {
     }
 
     fn finish(&mut self, groups: usize) -> Result<ArrayRef> {
-        (self.finisher)(&self.groups[..groups])
+        (self.finisher)(&self.groups[..groups]).map(with_one_nan)
     }
 
     fn forget(&mut self, groups: usize) -> Result<()> {

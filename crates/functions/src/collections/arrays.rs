@@ -96,6 +96,7 @@ fn unify_with_element(call: &mut Call) -> Result<HiveType> {
 fn contains(mut call: Call) -> Result<Typed> {
     unify_with_element(&mut call)?;
     call.require(1, "of a type that can be compared", super::is_ordered)?;
+    call.args = call.args.into_iter().map(crate::key).collect();
     call.kernel(HiveType::Boolean, |batch| {
         let (lists, wanted, nulls) = (Lists::new(&batch.columns[0]), &batch.columns[1], batch.nulls());
         let (keys, wanted_keys) = (Keys::new(&lists.elements)?, Keys::new(&wanted.array)?);

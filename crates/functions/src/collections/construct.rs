@@ -4,7 +4,7 @@ use arrow::array::{Array, ArrayRef};
 use arrow::buffer::OffsetBuffer;
 use arrow::compute::interleave;
 use skep_base::Result;
-use skep_types::{Field, HiveType, coerce, layout};
+use skep_types::{Field, HiveType, layout};
 
 use super::numbered_fields;
 use crate::framework::{Call, Column, Keys, ListEnds, Registry, Typed, internal, take};
@@ -46,14 +46,7 @@ fn in_pairs(call: &Call) -> Result<()> {
 /// Converts every `step`th argument to one type: STRING, if none of them has any.
 fn unify(call: &mut Call, first: usize, step: usize) -> Result<HiveType> {
     let indexes = (first..call.args.len()).step_by(step);
-    let mut ty = HiveType::Void;
-    for index in indexes.clone() {
-        ty = coerce::common(&ty, call.ty(index))
-            .ok_or_else(|| call.mismatch(index, format!("like the {ty} before it")))?;
-    }
-    if ty.is_void() {
-        ty = HiveType::String;
-    }
+    let ty = Some(call.common_type(indexes.clone())?).filter(|ty| !ty.is_void()).unwrap_or(HiveType::String);
     indexes.into_iter().try_for_each(|index| call.cast(index, &ty))?;
     Ok(ty)
 }

@@ -1,6 +1,5 @@
 //! Functions of dates, timestamps and intervals.
 
-mod compiled;
 mod intervals;
 mod parts;
 mod shifts;

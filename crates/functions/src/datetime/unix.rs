@@ -7,9 +7,8 @@ use skep_types::calendar::{self, Moment, checked_timestamp, join_seconds, split_
 use skep_types::pattern::{Dialect, Pattern};
 use skep_types::{HiveType, Zone, parse, print};
 
-use super::compiled::Compiled;
 use super::{string_argument, time_argument};
-use crate::framework::{Call, Registry, Text, Typed, Unscaled, each_text, each_value};
+use crate::framework::{Call, Compiled, Registry, Text, Typed, Unscaled, each_text, each_value};
 
 const DEFAULT_PATTERN: &str = "yyyy-MM-dd HH:mm:ss";
 
@@ -53,9 +52,10 @@ fn from_unixtime(mut call: Call) -> Result<Typed> {
     call.coerce(0, &HiveType::BigInt)?;
     string_argument(&mut call, 1)?;
     let is_default = call.args[1].constant_str() == Some(DEFAULT_PATTERN);
+    let patterns = Compiled::new(&mut call, 1, move |pattern| Pattern::compile(pattern, dialect))?;
     call.kernel(HiveType::String, move |batch| {
         let seconds = batch.columns[0].array.as_primitive::<Int64Type>();
-        let mut patterns = Compiled::new(&batch.columns[1], |pattern| Pattern::compile(pattern, dialect));
+        let mut patterns = patterns.rows(batch);
         each_text(batch.rows, batch.nulls(), &mut |row, out: &mut Text| {
             let seconds = seconds.value(batch.columns[0].index(row));
             // In these years every dialect prints the default pattern as a TIMESTAMP prints.
@@ -63,8 +63,8 @@ fn from_unixtime(mut call: Call) -> Result<Typed> {
                 print::timestamp(join_seconds(seconds + i64::from(zone.offset_at(seconds)), 0), out);
                 return Ok(Some(()));
             }
-            let pattern = patterns.get(row).as_ref().map_err(Clone::clone)?;
-            Ok(checked_timestamp(join_seconds(seconds, 0)).map(|nanos| pattern.write_instant(nanos, &zone, out)))
+            let instant = checked_timestamp(join_seconds(seconds, 0));
+            Ok(patterns.get(row)?.zip(instant).map(|(pattern, instant)| pattern.write_instant(instant, &zone, out)))
         })
     })
 }
@@ -85,28 +85,34 @@ fn to_unix_timestamp(mut call: Call) -> Result<Typed> {
         });
     }
     call.default(1, Typed::string(DEFAULT_PATTERN));
-    string_argument(&mut call, 1)?;
+    let patterns = valid_patterns(&mut call, dialect)?;
     call.kernel(HiveType::BigInt, move |batch| {
         let texts = batch.columns[0].array.as_binary_view();
-        let mut patterns = Compiled::new(&batch.columns[1], |pattern| Pattern::compile(pattern, dialect).ok());
+        let mut patterns = patterns.rows(batch);
         each_value(batch.rows, batch.nulls(), &HiveType::BigInt, &mut |row| {
             let text = texts.value(batch.columns[0].index(row));
-            let instant = patterns.get(row).as_ref().and_then(|pattern| pattern.parse_instant(text, &zone));
+            let instant = patterns.get(row)?.and_then(|pattern| pattern.as_ref()?.parse_instant(text, &zone));
             Ok(instant.map(|nanos| split_seconds(nanos).0))
         })
     })
 }
 
+/// The second argument, for the functions that give NULL where it is no pattern.
+fn valid_patterns(call: &mut Call, dialect: Dialect) -> Result<Compiled<Option<Pattern>>> {
+    string_argument(call, 1)?;
+    Compiled::new(call, 1, move |pattern| Ok(Pattern::compile(pattern, dialect).ok()))
+}
+
 fn date_format(mut call: Call) -> Result<Typed> {
     call.arity(2..=2)?;
     time_argument(&mut call, 0, &HiveType::Timestamp)?;
-    string_argument(&mut call, 1)?;
     let (zone, dialect) = (Zone::from_settings(call.settings())?, Dialect::from_settings(call.settings()));
+    let patterns = valid_patterns(&mut call, dialect)?;
     // Hive 4 finds the instant by today's rules even for the old formatter, which then shows old dates shifted.
     let all_legacy = dialect == Dialect::Simple && call.settings().hive_version() < 4;
     call.kernel(HiveType::String, move |batch| {
         let times = batch.columns[0].array.as_primitive::<Decimal128Type>();
-        let mut patterns = Compiled::new(&batch.columns[1], |pattern| Pattern::compile(pattern, dialect).ok());
+        let mut patterns = patterns.rows(batch);
         each_text(batch.rows, batch.nulls(), &mut |row, out: &mut Text| {
             let local = times.value(batch.columns[0].index(row));
             let instant = if all_legacy {
@@ -114,7 +120,7 @@ fn date_format(mut call: Call) -> Result<Typed> {
             } else {
                 zone.to_utc(local)
             };
-            Ok(patterns.get(row).as_ref().map(|pattern| pattern.write_instant(instant, &zone, out)))
+            Ok(patterns.get(row)?.and_then(Option::as_ref).map(|pattern| pattern.write_instant(instant, &zone, out)))
         })
     })
 }

@@ -6,8 +6,7 @@ use skep_base::Result;
 use skep_types::calendar::{self, Moment};
 use skep_types::{HiveType, Zone};
 
-use super::compiled::Compiled;
-use crate::framework::{Call, Date, Registry, Timestamp, Typed, each_value};
+use crate::framework::{Call, Compiled, Date, Registry, Timestamp, Typed, each_value};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("current_date", "_FUNC_() - the date on which the statement began, in the session's zone")
@@ -27,11 +26,11 @@ pub(super) fn register(r: &mut Registry) {
     r.function("from_utc_timestamp", "_FUNC_(timestamp, zone) - a time in UTC as the clocks of the zone show it")
         .class("GenericUDFFromUtcTimestamp")
         .example("_FUNC_('2024-07-01 12:00:00', 'Europe/Paris')", "2024-07-01 14:00:00")
-        .bind(|call| change_zone(call, Zone::to_local));
+        .bind(|call| change_zone(call, Zone::to_local, Zone::legacy_to_local));
     r.function("to_utc_timestamp", "_FUNC_(timestamp, zone) - a time in the zone as the clocks of UTC show it")
         .class("GenericUDFToUtcTimestamp")
         .example("_FUNC_('2024-01-01 12:00:00', 'PST')", "2024-01-01 20:00:00")
-        .bind(|call| change_zone(call, Zone::to_utc));
+        .bind(|call| change_zone(call, Zone::to_utc, Zone::legacy_to_utc));
     r.function(
         "datetime_legacy_hybrid_calendar",
         "_FUNC_(time) - the same day as the Julian calendar names it, before 1582",
@@ -53,21 +52,25 @@ fn now(call: &Call) -> Result<Timestamp> {
     Ok(Timestamp(Zone::from_settings(call.settings())?.to_local(nanos - nanos % 1_000_000)))
 }
 
-fn change_zone(mut call: Call, change: fn(&Zone, i128) -> i128) -> Result<Typed> {
+type Change = fn(&Zone, i128) -> i128;
+
+fn change_zone(mut call: Call, change: Change, in_hive_2: Change) -> Result<Typed> {
     call.arity(2..=2)?;
     call.convert(0, &HiveType::Timestamp)?;
-    call.convert(1, &HiveType::String)?;
+    let zones = Compiled::new(&mut call, 1, |name| Ok(zone_or_utc(name)))?;
+    let change = if call.settings().hive_version() == 2 { in_hive_2 } else { change };
     call.kernel(HiveType::Timestamp, move |batch| {
-        let times = batch.columns[0].array.as_primitive::<Decimal128Type>();
-        let mut zones = Compiled::new(&batch.columns[1], zone_or_utc);
+        let (times, mut zones) = (batch.columns[0].array.as_primitive::<Decimal128Type>(), zones.rows(batch));
         each_value(batch.rows, batch.nulls(), &HiveType::Timestamp, &mut |row| {
-            Ok(Some(Timestamp(change(zones.get(row), times.value(batch.columns[0].index(row))))))
+            Ok(zones.get(row)?.map(|zone| Timestamp(change(zone, times.value(batch.columns[0].index(row))))))
         })
     })
 }
 
-/// Hive takes any name that `java.util.TimeZone` doesn't know for UTC, and that knows offsets only after `GMT`.
+/// Hive takes any name that `java.util.TimeZone` doesn't know for UTC. That minds case, and knows offsets only after
+/// `GMT`.
 fn zone_or_utc(name: &str) -> Zone {
-    let is_bare_offset = name.trim_start_matches("UTC").starts_with(['+', '-']);
-    Zone::parse(name).filter(|_| !is_bare_offset).unwrap_or_default()
+    let is_bare_offset = name.trim_start_matches(['U', 'T', 'C']).starts_with(['+', '-']);
+    let is_in_other_case = |zone: &Zone| zone.name() != name && zone.name().eq_ignore_ascii_case(name);
+    Zone::parse(name).filter(|zone| !is_bare_offset && !is_in_other_case(zone)).unwrap_or_default()
 }

@@ -34,12 +34,7 @@ fn get_json_object(mut call: Call) -> Result<Typed> {
     })
 }
 
-fn json_tuple(mut call: Call) -> Result<Generator> {
-    call.arity(2..)?;
-    for index in 0..call.args.len() {
-        call.require(index, "a string", HiveType::is_string)?;
-        call.coerce(index, &HiveType::String)?;
-    }
+fn json_tuple(call: Call) -> Result<Generator> {
     Generator::tuple(call, |batch| {
         let mut outline = Outline::default();
         let mut columns: Vec<_> = batch.columns[1..].iter().map(|key| (key, Text::with_capacity(batch.rows))).collect();
@@ -60,7 +55,8 @@ fn json_tuple(mut call: Call) -> Result<Generator> {
 }
 
 struct Path {
-    root: Kind,
+    /// The kinds of document that it applies to.
+    roots: &'static [Kind],
     steps: Vec<Step>,
 }
 
@@ -90,8 +86,12 @@ impl Path {
                 steps.push(Step::Subscripts(subscripts));
             }
         }
-        let root = if let Some(Step::Subscripts(_)) = steps.first() { Kind::Array } else { Kind::Object };
-        Some(Self { root, steps })
+        let roots: &[Kind] = match path.trim_start_matches('.').chars().next() {
+            None => &[Kind::Array, Kind::Object],
+            Some('[') => &[Kind::Array],
+            Some(_) => &[Kind::Object],
+        };
+        Some(Self { roots, steps })
     }
 }
 
@@ -105,7 +105,7 @@ struct Selection {
 impl Selection {
     fn write(&mut self, root: Json, path: &Path, out: &mut Text) -> Option<()> {
         // The path has led either to one value, or to a list of its own making, which is in `places`.
-        let mut single = Some(Some(root).filter(|root| root.kind() == path.root || path.steps.is_empty())?);
+        let mut single = Some(Some(root).filter(|root| path.roots.contains(&root.kind()))?);
         for step in &path.steps {
             single = match (step, single) {
                 (Step::Key(key), Some(object)) if object.kind() != Kind::Array => Some(object.member(key)?),

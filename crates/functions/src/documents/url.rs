@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 use skep_base::Result;
-use skep_types::HiveType;
 
 use crate::framework::{Call, Registry, Text};
 use crate::table::Generator;
@@ -32,12 +31,7 @@ pub(super) fn register(r: &mut Registry) {
     .table(tuple);
 }
 
-fn tuple(mut call: Call) -> Result<Generator> {
-    call.arity(2..)?;
-    for index in 0..call.args.len() {
-        call.require(index, "a string", HiveType::is_string)?;
-        call.coerce(index, &HiveType::String)?;
-    }
+fn tuple(call: Call) -> Result<Generator> {
     Generator::tuple(call, |batch| {
         let mut columns: Vec<_> =
             batch.columns[1..].iter().map(|part| (part, Text::with_capacity(batch.rows))).collect();

@@ -1,8 +1,13 @@
-//! XPath 1.0. External entities are never fetched.
+//! XPath 1.0 without namespaces, as in Hive: a name matches whatever its prefix. External entities are never fetched.
+
+use std::borrow::Cow;
 
 use arrow::array::ArrayRef;
 use skep_base::{Error, Result};
 use skep_types::HiveType;
+use sxd_document::dom::{Element, Root};
+use sxd_xpath::context::Evaluation;
+use sxd_xpath::function::{self, Args, Function};
 use sxd_xpath::nodeset::Node;
 use sxd_xpath::{Context, Factory, Value, XPath};
 
@@ -62,7 +67,11 @@ fn bind(
     call.coerce(0, &HiveType::String)?;
     // A compiled path can't be shared between threads, so this only reports a bad constant early.
     Compiled::new(&mut call, 1, compile)?;
-    call.kernel(result, move |batch| kernel(&mut Query { batch, context: Context::new(), path: (b"", None) }))
+    call.kernel(result, move |batch| {
+        let mut context = Context::new();
+        context.set_function("name", NameAsWritten);
+        kernel(&mut Query { batch, context, path: (b"", None) })
+    })
 }
 
 fn number(call: Call, ty: HiveType) -> Result<Typed> {
@@ -121,33 +130,91 @@ impl Query<'_> {
             return Ok(None);
         };
         if path != self.path.0 {
-            self.path = (path, compile(&String::from_utf8_lossy(path))?);
+            let text = String::from_utf8_lossy(path);
+            self.path = (path, compile(&text)?);
+            // The evaluator panics on a prefix that it doesn't know. No node is in this namespace.
+            prefixes(&text).for_each(|prefix| self.context.set_namespace(prefix, "none"));
         }
         let Some(path) = &self.path.1 else { return Ok(None) };
         let xml = String::from_utf8_lossy(xml);
-        let package = sxd_document::parser::parse(&xml)
+        let package = sxd_document::parser::parse(&normalized(&xml))
             .map_err(|why| Error::execution(format!("invalid XML '{xml:.200}': {why}")))?;
         let document = package.as_document();
-        join_texts(document.root())?;
+        simplify(document.root())?;
         Ok(Some(read(path.evaluate(&self.context, document.root()).map_err(internal)?)))
     }
 }
 
-/// The parser makes a text node of each entity and CDATA section, where XPath sees one for the whole run.
-fn join_texts(root: sxd_document::dom::Root) -> Result<()> {
+/// Each run of a name's characters that ends before a colon. The start of a prefix isn't always a word's: `1-a:b`.
+fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    let is_in_name = |letter: char| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "-._".contains(letter);
+    let words = path.match_indices(':').map(move |(end, _)| &path[path[..end].trim_end_matches(is_in_name).len()..end]);
+    words.flat_map(|word| word.char_indices().map(|(start, _)| &word[start..]))
+}
+
+/// Does what the parser leaves undone: XML has one kind of line end, and a DOCTYPE needs no declaration before it.
+fn normalized(xml: &str) -> Cow<'_, str> {
+    match xml.trim_start() {
+        rest if rest.starts_with("<!DOCTYPE") => format!("<?xml version='1.0'?>{}", rest.replace("\r\n", "\n")).into(),
+        _ if xml.contains('\r') => xml.replace("\r\n", "\n").into(),
+        _ => xml.into(),
+    }
+}
+
+fn simplify(root: Root) -> Result<()> {
     let mut elements: Vec<_> = root.children().iter().filter_map(|child| Some((child.element()?, 1))).collect();
     while let Some((element, depth)) = elements.pop() {
         if depth > MAX_DEPTH {
             return Err(Error::execution(format!("the XML is nested more than {MAX_DEPTH} levels deep")));
         }
-        for run in element.children().chunk_by(|a, b| a.text().is_some() && b.text().is_some()) {
-            elements.extend(run[0].element().map(|child| (child, depth + 1)));
-            if let Some(first) = run[0].text().filter(|_| run.len() > 1) {
-                let joined: String = run.iter().filter_map(|child| child.text()).map(|text| text.text()).collect();
-                first.set_text(&joined);
-                run[1..].iter().for_each(|&child| element.remove_child(child));
-            }
-        }
+        drop_namespaces(element);
+        join_texts(element);
+        elements.extend(element.children().iter().filter_map(|child| Some((child.element()?, depth + 1))));
     }
     Ok(())
+}
+
+fn drop_namespaces(element: Element) {
+    element.set_name(element.name().local_part());
+    for attribute in element.attributes() {
+        let name = attribute.name();
+        if name.namespace_uri().is_some() && element.attribute(name.local_part()).is_none() {
+            element.remove_attribute(name);
+            let plain = element.set_attribute_value(name.local_part(), attribute.value());
+            plain.set_preferred_prefix(attribute.preferred_prefix());
+        }
+    }
+}
+
+/// The parser makes a text node of each entity and CDATA section, where XPath sees one for the whole run.
+fn join_texts(element: Element) {
+    let children = element.children();
+    let runs = || children.chunk_by(|a, b| a.text().is_some() && b.text().is_some());
+    if runs().count() == children.len() {
+        return;
+    }
+    for run in runs() {
+        if let Some(first) = run[0].text() {
+            first.set_text(&run.iter().filter_map(|child| Some(child.text()?.text())).collect::<String>());
+        }
+    }
+    element.replace_children(runs().map(|run| run[0]));
+}
+
+/// XPath's `name()`, which still shows a prefix.
+struct NameAsWritten;
+
+impl Function for NameAsWritten {
+    fn evaluate<'d>(&self, context: &Evaluation<'_, 'd>, args: Vec<Value<'d>>) -> Result<Value<'d>, function::Error> {
+        let mut args = Args(args);
+        args.at_most(1)?;
+        let node = if args.is_empty() { Some(context.node) } else { args.pop_nodeset()?.document_order_first() };
+        let prefix = match node {
+            Some(Node::Element(element)) => element.preferred_prefix(),
+            Some(Node::Attribute(attribute)) => attribute.preferred_prefix(),
+            _ => None,
+        };
+        let name = node.and_then(|node| node.expanded_name()).map_or("", |name| name.local_part());
+        Ok(Value::String(prefix.map_or_else(|| name.to_owned(), |prefix| format!("{prefix}:{name}"))))
+    }
 }

@@ -4,6 +4,7 @@ mod digits;
 mod number;
 mod printf;
 mod radix;
+mod times;
 
 pub(crate) fn register(r: &mut crate::framework::Registry) {
     number::register(r);

@@ -1,13 +1,17 @@
 //! `printf`, with the conversions of Java's `Formatter`.
 
 use arrow::array::{Array, AsArray};
-use arrow::datatypes::{Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type};
+use arrow::datatypes::{
+    Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
+};
 use skep_base::{Error, Result};
+use skep_types::calendar::{checked_timestamp, midnight};
 use skep_types::hash::{self, Version};
 use skep_types::print::Printer;
 use skep_types::{HiveType, Zone};
 
 use super::digits::{Digits, Ties};
+use super::times::TimePart;
 use crate::framework::{Call, Compiled, Registry, Text, Typed, each_text};
 
 /// The greatest width or precision.
@@ -23,15 +27,21 @@ pub(super) fn register(r: &mut Registry) {
 fn bind(mut call: Call) -> Result<Typed> {
     call.arity(1..)?;
     call.require(0, "a string", HiveType::is_string)?;
-    (1..call.args.len()).try_for_each(|index| call.require(index, "of a primitive type", HiveType::is_primitive))?;
+    for index in 1..call.args.len() {
+        call.require(index, "of a primitive type", HiveType::is_primitive)?;
+        if call.ty(index).is_decimal() {
+            call.cast(index, &HiveType::Double)?;
+        }
+    }
     let formats = Compiled::new(&mut call, 0, parse)?;
     let types: Vec<_> = call.args[1..].iter().map(|arg| arg.ty.clone()).collect();
     let zone = Zone::from_settings(call.settings())?;
     call.kernel(HiveType::String, move |batch| {
         let (arrays, mut formats) = (batch.arrays()?, formats.rows(batch));
         let arguments = arrays[1..].iter().zip(&types);
-        let arguments: Vec<_> =
-            arguments.map(|(array, ty)| Argument { array, ty, printer: Printer::new(array, ty, &zone) }).collect();
+        let arguments: Vec<_> = arguments
+            .map(|(array, ty)| Argument { array, ty, zone: &zone, printer: Printer::new(array, ty, &zone) })
+            .collect();
         each_text(batch.rows, None, &mut |row, out| {
             let Some(pieces) = formats.get(row)? else { return Ok(None) };
             for piece in pieces {
@@ -43,6 +53,7 @@ fn bind(mut call: Call) -> Result<Typed> {
                             row,
                             out,
                         )?;
+                        out.check_room("printf", 0)?;
                     }
                 }
             }
@@ -64,6 +75,8 @@ struct Spec {
     width: usize,
     precision: Option<usize>,
     conversion: char,
+    /// What follows `t` or `T`.
+    time: Option<TimePart>,
 }
 
 fn take<'a>(text: &mut &'a str, letters: &str) -> &'a str {
@@ -88,8 +101,12 @@ fn parse(format: &str) -> Result<Vec<Piece>> {
         let width = number(&format!("0{}", take(&mut rest, DIGITS)))?;
         let precision = (!take(&mut rest, ".").is_empty()).then(|| number(take(&mut rest, DIGITS))).transpose()?;
         let conversion =
-            rest.chars().next().filter(|letter| "bBhHsScCdoxXeEfgGaA%n".contains(*letter)).ok_or_else(malformed)?;
+            rest.chars().next().filter(|letter| "bBhHsScCdoxXeEfgGaAtT%n".contains(*letter)).ok_or_else(malformed)?;
         rest = &rest[1..];
+        let time = matches!(conversion, 't' | 'T')
+            .then(|| rest.chars().next().and_then(TimePart::of).ok_or_else(malformed))
+            .transpose()?;
+        rest = &rest[usize::from(time.is_some())..];
         if let '%' | 'n' = conversion {
             pieces.push(Piece::Plain(if conversion == 'n' { "\n" } else { "%" }.to_owned()));
             continue;
@@ -100,7 +117,7 @@ fn parse(format: &str) -> Result<Vec<Piece>> {
             None => next.next().unwrap_or_default(),
         };
         let source = format!("%{}", &start[..start.len() - rest.len()]);
-        pieces.push(Piece::Value(Spec { source, argument: previous, flags, width, precision, conversion }));
+        pieces.push(Piece::Value(Spec { source, argument: previous, flags, width, precision, conversion, time }));
     }
     pieces.push(Piece::Plain(rest.to_owned()));
     Ok(pieces)
@@ -109,6 +126,7 @@ fn parse(format: &str) -> Result<Vec<Piece>> {
 struct Argument<'a> {
     array: &'a dyn Array,
     ty: &'a HiveType,
+    zone: &'a Zone,
     printer: Printer<'a>,
 }
 
@@ -128,13 +146,20 @@ impl Argument<'_> {
         match *self.ty {
             HiveType::Float => Some(self.array.as_primitive::<Float32Type>().value(row).into()),
             HiveType::Double => Some(self.array.as_primitive::<Float64Type>().value(row)),
-            HiveType::Decimal { scale, .. } => Some(skep_types::decimal::to_f64(self.unscaled(row), scale)),
             _ => None,
         }
     }
 
-    fn unscaled(&self, row: usize) -> i128 {
-        self.array.as_primitive::<Decimal128Type>().value(row)
+    /// Nanoseconds in UTC. A BIGINT counts milliseconds.
+    fn instant(&self, row: usize) -> Option<i128> {
+        let nanos = || self.array.as_primitive::<Decimal128Type>().value(row);
+        match self.ty {
+            HiveType::BigInt => checked_timestamp(i128::from(self.integer(row)?.0) * 1_000_000),
+            HiveType::Date => Some(self.zone.to_utc(midnight(self.array.as_primitive::<Date32Type>().value(row)))),
+            HiveType::Timestamp => Some(self.zone.to_utc(nanos())),
+            HiveType::TimestampLocalTz => Some(nanos()),
+            _ => None,
+        }
     }
 
     fn text(&self, row: usize) -> String {
@@ -147,10 +172,6 @@ impl Argument<'_> {
                 .map(|byte| format!("{byte:02x}"))
                 .collect::<Vec<_>>()
                 .join(" "),
-            HiveType::Decimal { scale, .. } => {
-                let digits = Digits::new(self.unscaled(row), scale.into());
-                format!("{}{}", if digits.negative { "-" } else { "" }, digits.layout(1, 0, 0))
-            }
             _ => self.printer.text(row),
         }
     }
@@ -195,14 +216,12 @@ impl Spec {
                     if radix == 'o' { ("0", format!("{unsigned:o}")) } else { ("0x", format!("{unsigned:x}")) };
                 Some(self.zero_padded(if self.has('#') { mark } else { "" }, &digits, ""))
             }
-            conversion => Some(match (argument.double(row)?, argument.ty) {
-                (number, _) if number.is_nan() => "NaN".to_owned(),
-                (number, _) if number.is_infinite() => format!("{}Infinity", self.sign(number < 0.0).0),
-                (number, _) if conversion == 'a' => self.signed(number.is_sign_negative(), &hexadecimal(number)),
-                (_, &HiveType::Decimal { scale, .. }) => {
-                    self.real(conversion, Digits::new(argument.unscaled(row), scale.into()))
-                }
-                (number, _) => self.real(conversion, Digits::new(number, 0)),
+            't' => Some(self.time.as_ref()?.text(argument.instant(row)?, argument.zone)),
+            conversion => Some(match argument.double(row)? {
+                number if number.is_nan() => "NaN".to_owned(),
+                number if number.is_infinite() => format!("{}Infinity", self.sign(number < 0.0).0),
+                number if conversion == 'a' => self.signed(number.is_sign_negative(), &hexadecimal(number)),
+                number => self.real(conversion, Digits::new(number, 0)),
             }),
         }
     }

@@ -1,11 +1,11 @@
 //! The arguments that a kernel is given.
 
-use arrow::array::{Array, ArrayRef, AsArray, Datum, UInt32Array};
+use arrow::array::{Array, ArrayData, ArrayRef, AsArray, Datum, UInt32Array};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::Int32Type;
 use skep_base::Result;
 
-use super::internal;
+use super::{check_elements, internal};
 
 /// One argument: a value for each row, or a single value for all of them.
 #[derive(Clone, Debug)]
@@ -56,6 +56,7 @@ impl Batch {
         if !column.constant {
             return Ok(column.array.clone());
         }
+        check_elements(most_elements(&column.array.to_data()).saturating_mul(self.rows))?;
         arrow::compute::take(&column.array, &UInt32Array::from_value(0, self.rows), None).map_err(internal)
     }
 
@@ -79,4 +80,9 @@ impl Batch {
         }
         combined
     }
+}
+
+/// The length of the longest column within a value.
+fn most_elements(data: &ArrayData) -> usize {
+    data.child_data().iter().map(most_elements).fold(data.len(), usize::max)
 }

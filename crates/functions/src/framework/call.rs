@@ -9,7 +9,7 @@ use skep_base::{Error, Result, Settings, codes};
 use skep_types::{HiveType, coerce};
 
 use super::rows::{TextFn, ValueFn};
-use super::{Batch, Entry, Recipe, Typed, adapter};
+use super::{Batch, Entry, Recipe, Typed, adapter, with_one_nan};
 
 /// What functions may know of the statement that calls them.
 #[derive(Clone, Debug)]
@@ -20,7 +20,6 @@ pub struct Context {
     pub user: String,
     /// When the statement began.
     pub now: std::time::SystemTime,
-    pub query_id: String,
 }
 
 /// Calls of one name with equal arguments and result types are taken for the same expression, so a constant that shapes
@@ -140,6 +139,21 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The type that holds all the arguments at `positions`.
+    pub fn common_type(&self, mut positions: impl Iterator<Item = usize>) -> Result<HiveType> {
+        positions.try_fold(HiveType::Void, |common, index| {
+            coerce::common(&common, self.ty(index))
+                .ok_or_else(|| self.mismatch(index, format_args!("of a type that goes with {common}")))
+        })
+    }
+
+    /// Converts the arguments at `positions` to the type that holds them all.
+    pub fn unify(&mut self, mut positions: impl Iterator<Item = usize> + Clone) -> Result<HiveType> {
+        let common = self.common_type(positions.clone())?;
+        positions.try_for_each(|index| self.cast(index, &common))?;
+        Ok(common)
+    }
+
     /// The text of an argument that has to be a string literal.
     pub fn constant_str(&self, index: usize) -> Result<&str> {
         self.args[index].constant_str().ok_or_else(|| self.mismatch(index, "a constant string"))
@@ -193,7 +207,10 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    fn finish(self, result: HiveType, kernel: adapter::Kernel) -> Result<Typed> {
+    fn finish(self, result: HiveType, mut kernel: adapter::Kernel) -> Result<Typed> {
+        if result.is_floating() {
+            kernel = Box::new(move |batch| kernel(batch).map(with_one_nan));
+        }
         adapter::apply(self.recipe, self.name, self.args, result, self.volatile, kernel)
     }
 }

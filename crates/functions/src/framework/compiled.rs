@@ -10,18 +10,24 @@ use super::{Batch, Call, Column};
 /// How many different values of one batch stay compiled.
 const REMEMBERED: usize = 128;
 
+type Compiler<T> = dyn Fn(&str) -> Result<T> + Send + Sync;
+
 /// Compiled once if the argument is a constant, and otherwise as its values come.
 pub(crate) struct Compiled<T> {
     index: usize,
     constant: Option<T>,
-    compile: fn(&str) -> Result<T>,
+    compile: Box<Compiler<T>>,
 }
 
 impl<T> Compiled<T> {
-    pub fn new(call: &mut Call, index: usize, compile: fn(&str) -> Result<T>) -> Result<Self> {
+    pub fn new(
+        call: &mut Call,
+        index: usize,
+        compile: impl Fn(&str) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Self> {
         call.coerce(index, &HiveType::String)?;
-        let constant = call.args[index].constant_str().map(compile).transpose();
-        Ok(Self { index, constant: constant.map_err(|error| call.wrong(error.message()))?, compile })
+        let constant = call.args[index].constant_str().map(&compile).transpose();
+        Ok(Self { index, constant: constant.map_err(|error| call.wrong(error.message()))?, compile: Box::new(compile) })
     }
 
     pub fn constant(&self) -> Option<&T> {

@@ -9,6 +9,18 @@ use skep_types::layout;
 
 use super::{Column, internal};
 
+/// The most elements that a function puts in the arrays of one batch: 4 GiB of strings or decimals.
+pub(crate) const MAX_ELEMENTS: usize = 1 << 28;
+
+pub(crate) fn check_elements(count: usize) -> Result<()> {
+    if count > MAX_ELEMENTS {
+        return Err(Error::execution(format!(
+            "the arrays of one batch of rows would hold more than {MAX_ELEMENTS} elements"
+        )));
+    }
+    Ok(())
+}
+
 /// A column of arrays or maps, cut down to the elements that its rows use.
 pub(crate) struct Lists {
     /// For maps, the entries: structs of a key and a value.
@@ -95,6 +107,7 @@ pub(crate) fn pick_lists(
         chosen.clear();
         let valid = choose(row, &mut chosen).is_some();
         if valid {
+            check_elements(positions.len() + chosen.len())?;
             positions.extend_from_slice(&chosen);
         }
         ends.end(positions.len(), valid)?;

@@ -6,6 +6,7 @@ mod call;
 mod compiled;
 mod keys;
 mod lists;
+mod nan;
 mod recipe;
 mod registry;
 mod rows;
@@ -19,13 +20,14 @@ pub(crate) use call::Call;
 pub use call::Context;
 pub(crate) use compiled::Compiled;
 pub(crate) use keys::{Keys, row_converter, sort_keys};
-pub(crate) use lists::{ListEnds, Lists, concat, pick_lists, take};
+pub(crate) use lists::{ListEnds, Lists, MAX_ELEMENTS, check_elements, concat, pick_lists, take};
+pub(crate) use nan::with_one_nan;
 pub(crate) use recipe::{Entry, Recipe};
 pub(crate) use registry::{Binder, Registry};
 pub use registry::{Example, Help, Kind};
 pub(crate) use rows::{Date, Timestamp, Unscaled, each_text, each_value, utf8};
 pub(crate) use slices::Slices;
-pub(crate) use text::Text;
+pub(crate) use text::{MAX_LENGTH, Text};
 pub use typed::Typed;
 
 /// Arrow's kernels fail only on a size that no array can have, or on a fault of ours.

@@ -145,20 +145,20 @@ impl Registry {
     }
 
     /// Starts an entry. `_FUNC_` stands for the name, here and in examples.
-    pub fn function(&mut self, name: &'static str, summary: &'static str) -> Entry<'_> {
+    pub fn function(&mut self, name: &'static str, summary: &'static str) -> Draft<'_> {
         let description = Description { names: vec![name], family: self.family, summary, ..Description::default() };
-        Entry { registry: self, description }
+        Draft { registry: self, description }
     }
 }
 
 /// An entry being written. The binder completes it.
 #[must_use]
-pub(crate) struct Entry<'a> {
+pub(crate) struct Draft<'a> {
     registry: &'a mut Registry,
     description: Description,
 }
 
-impl Entry<'_> {
+impl Draft<'_> {
     pub fn alias(mut self, name: &'static str) -> Self {
         self.description.names.push(name);
         self

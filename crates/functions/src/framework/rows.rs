@@ -15,7 +15,8 @@ use arrow::datatypes::{
 use skep_base::Result;
 use skep_types::HiveType;
 
-use super::{Batch, Text};
+use super::text::no_room;
+use super::{Batch, MAX_LENGTH, Text};
 
 /// Days since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -320,6 +321,9 @@ pub(crate) fn each_text(
     let mut out = Text::with_capacity(rows);
     for row in 0..rows {
         if nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)) && write(row, &mut out)?.is_some() {
+            if out.len() > MAX_LENGTH {
+                return Err(no_room("a function", out.len()));
+            }
             out.end();
         } else {
             out.end_null();

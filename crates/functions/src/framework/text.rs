@@ -8,7 +8,7 @@ use arrow::array::{ArrayRef, BinaryViewBuilder};
 use skep_base::{Error, Result};
 
 /// The longest string that a function makes.
-const MAX_LENGTH: usize = 1 << 30;
+pub(crate) const MAX_LENGTH: usize = 1 << 30;
 
 /// A column of strings being written. It derefs to the bytes of the value in hand, and takes `write!`.
 pub(crate) struct Text {
@@ -38,20 +38,15 @@ impl Text {
         std::io::Write::write_fmt(&mut self.value, arguments).expect("writing to memory succeeds");
     }
 
-    /// Refuses to add so many bytes to the value in hand, if a count among the arguments has made them absurd.
+    /// Refuses to add so many bytes to the value in hand, if the arguments have made them absurd.
+    #[inline]
     pub fn check_room(&self, function: &str, bytes: usize) -> Result<()> {
         let length = self.value.len().saturating_add(bytes);
-        if length > MAX_LENGTH {
-            return Err(Error::execution(format!(
-                "{function} would make a string of {length} bytes; the limit is 1 GiB"
-            )));
+        if length > MAX_LENGTH || self.ended + length > 4 * MAX_LENGTH {
+            Err(no_room(function, length))
+        } else {
+            Ok(())
         }
-        if self.ended + length > 4 * MAX_LENGTH {
-            return Err(Error::execution(format!(
-                "{function} would make more than 4 GiB of strings for one batch of rows"
-            )));
-        }
-        Ok(())
     }
 
     /// Ends the value in hand.
@@ -78,6 +73,14 @@ impl Text {
     pub fn finish(mut self) -> ArrayRef {
         Arc::new(self.column.finish())
     }
+}
+
+#[cold]
+pub(super) fn no_room(function: &str, length: usize) -> Error {
+    Error::execution(match length > MAX_LENGTH {
+        true => format!("{function} would make a string of {length} bytes; the limit is 1 GiB"),
+        false => format!("{function} would make more than 4 GiB of strings for one batch of rows"),
+    })
 }
 
 impl Deref for Text {

@@ -102,18 +102,13 @@ pub(super) fn register(r: &mut Registry) {
 
 /// Binds a function that has a value, if only NaN, for every DOUBLE.
 fn total(function: fn(f64) -> f64) -> impl Fn(Call) -> Result<Typed> {
-    move |call| call.map(move |x: f64| positive_nan(function(x)))
+    move |call| call.map(move |x: f64| function(x))
 }
 
 /// Outside -1 to 1 the answer is NULL, and was NaN before Hive 4.
 fn arc(call: Call, function: fn(f64) -> f64) -> Result<Typed> {
     let outside = (call.settings().hive_version() < 4).then_some(f64::NAN);
-    call.map(move |x: f64| if x.abs() > 1.0 { outside } else { Some(positive_nan(function(x))) })
-}
-
-/// The processor's NaN is negative, and would sort before every number.
-fn positive_nan(x: f64) -> f64 {
-    if x.is_nan() { f64::NAN } else { x }
+    call.map(move |x: f64| if x.abs() > 1.0 { outside } else { Some(function(x)) })
 }
 
 fn ln(x: f64) -> Option<f64> {
@@ -122,7 +117,7 @@ fn ln(x: f64) -> Option<f64> {
 
 /// Unlike C, Java has no value for 1 to an infinite or unknown power.
 fn power(x: f64, y: f64) -> f64 {
-    if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { positive_nan(x.powf(y)) }
+    if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { x.powf(y) }
 }
 
 fn abs(call: Call) -> Result<Typed> {

@@ -1,9 +1,10 @@
 //! Functions that give integers: shifts, factorials and histogram buckets.
 
+use arrow::datatypes::i256;
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Call, Registry, Typed};
+use crate::framework::{Call, Registry, Typed, Unscaled};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("shiftleft", "_FUNC_(x, n) - the bits of x moved n places to the left")
@@ -33,12 +34,7 @@ pub(super) fn register(r: &mut Registry) {
     )
     .class("GenericUDFWidthBucket")
     .example("_FUNC_(35, 0, 100, 10)", "4")
-    .bind(|mut call| {
-        call.arity(4..=4)?;
-        (0..4).try_for_each(|index| call.require(index, "a number", HiveType::is_numeric))?;
-        call.cast(3, &HiveType::Int)?;
-        call.map(width_bucket)
-    });
+    .bind(width_bucket);
 }
 
 fn shift(call: Call, narrow: fn(i32, u32) -> i32, wide: fn(i64, u32) -> i64) -> Result<Typed> {
@@ -49,11 +45,32 @@ fn shift(call: Call, narrow: fn(i32, u32) -> i32, wide: fn(i64, u32) -> i64) -> 
     }
 }
 
-fn width_bucket(x: f64, from: f64, to: f64, count: i32) -> Result<i32> {
-    if count <= 0 || from == to {
-        let why = format!("width_bucket needs a range and a positive count, got {from} to {to} in {count} buckets");
-        return Err(Error::execution(why));
+fn width_bucket(mut call: Call) -> Result<Typed> {
+    call.arity(4..=4)?;
+    (0..4).try_for_each(|index| call.require(index, "a number", HiveType::is_numeric))?;
+    call.cast(3, &HiveType::Int)?;
+    let common = call.common_type(0..3)?;
+    if common.is_floating() {
+        return call.map(|x: f64, from: f64, to: f64, count: i32| {
+            bucket(count, from != to, || (f64::from(count) * (x - from) / (to - from)).floor())
+        });
     }
-    let bucket = (f64::from(count) * (x - from) / (to - from)).floor() + 1.0;
-    Ok(bucket.clamp(0.0, f64::from(count) + 1.0) as i32)
+    // A double would put some values that lie on a boundary in the bucket before it.
+    let (precision, scale) = common.decimal_shape();
+    (0..3).try_for_each(|index| call.cast(index, &HiveType::decimal(precision, scale)))?;
+    call.map(|x: Unscaled, from: Unscaled, to: Unscaled, count: i32| {
+        let [gone, width] = [x, to].map(|end| i256::from_i128(end.0) - i256::from_i128(from.0));
+        bucket(count, from != to, || match gone.signum() == -width.signum() {
+            true => -1.0,
+            false => (gone * i256::from(count) / width).to_i128().map_or(f64::MAX, |passed| passed as f64),
+        })
+    })
+}
+
+/// The number of a value's bucket, given how many whole buckets it has `passed`.
+fn bucket(count: i32, is_range: bool, passed: impl Fn() -> f64) -> Result<i32> {
+    if count <= 0 || !is_range {
+        return Err(Error::execution("width_bucket needs two different ends and a positive number of buckets"));
+    }
+    Ok((passed().clamp(-1.0, count.into()) + 1.0) as i32)
 }

@@ -5,6 +5,7 @@ mod integers;
 mod random;
 mod rounding;
 
+pub(crate) use random::JavaRandom;
 pub(crate) use rounding::truncate;
 
 use crate::framework::Registry;

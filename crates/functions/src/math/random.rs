@@ -38,12 +38,13 @@ fn rand(mut call: Call) -> Result<Typed> {
 }
 
 /// A linear congruential generator of 48 bits.
-struct JavaRandom(u64);
+#[derive(Clone)]
+pub(crate) struct JavaRandom(u64);
 
 impl JavaRandom {
     const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 
-    fn new(seed: i64) -> Self {
+    pub fn new(seed: i64) -> Self {
         Self(seed as u64 ^ Self::MULTIPLIER)
     }
 
@@ -52,7 +53,7 @@ impl JavaRandom {
         self.0 >> (48 - count)
     }
 
-    fn double(&mut self) -> f64 {
+    pub fn double(&mut self) -> f64 {
         (self.bits(26) << 27 | self.bits(27)) as f64 / (1u64 << 53) as f64
     }
 }

@@ -6,9 +6,10 @@ use arrow::compute::{is_not_null, nullif};
 use arrow::error::ArrowError;
 use datafusion_expr::{Case, Expr, Operator};
 use skep_base::Result;
-use skep_types::{HiveType, coerce};
+use skep_types::HiveType;
 
 use super::compare::{comparable, compare};
+use super::keys::key;
 use crate::framework::{Batch, Call, Registry, Typed, internal};
 
 type Comparison = fn(&dyn Datum, &dyn Datum) -> Result<BooleanArray, ArrowError>;
@@ -48,19 +49,6 @@ pub(super) fn register(r: &mut Registry) {
         .bind(|call| extreme(call, cmp::lt_eq));
 }
 
-/// Converts the arguments at `positions` to the type that holds them all.
-fn unify(call: &mut Call, positions: impl Iterator<Item = usize> + Clone) -> Result<HiveType> {
-    let mut common = HiveType::Void;
-    for index in positions.clone() {
-        common = coerce::common(&common, call.ty(index))
-            .ok_or_else(|| call.mismatch(index, format_args!("of a type that goes with {common}")))?;
-    }
-    for index in positions {
-        call.cast(index, &common)?;
-    }
-    Ok(common)
-}
-
 fn when(mut call: Call) -> Result<Typed> {
     call.arity(2..)?;
     for index in (0..call.args.len() - 1).step_by(2) {
@@ -74,14 +62,17 @@ fn case(mut call: Call) -> Result<Typed> {
     call.arity(3..)?;
     let subject = call.args.remove(0);
     let keys = || (0..call.args.len() - 1).step_by(2);
-    let pair = |index: usize| comparable(subject.clone(), call.args[index].clone(), call.context);
+    // DataFusion looks a subject up by its bits, which tell the two zeros apart.
+    let pair = |index: usize| {
+        comparable(subject.clone(), call.args[index].clone(), call.context).map(|(a, b)| (key(a), key(b)))
+    };
     let pairs = keys().map(pair).collect::<Result<Vec<_>>>()?;
     // If every key wants the subject in one type, it is evaluated once.
     let shared = Some(pairs[0].0.expr.clone())
         .filter(|first| pairs.iter().all(|(subject, _)| subject.expr == *first && subject.ty.is_primitive()));
-    for (index, (subject, key)) in keys().zip(pairs) {
+    for (index, (subject, value)) in keys().zip(pairs) {
         call.args[index] =
-            if shared.is_some() { key } else { Typed::native(subject.expr.eq(key.expr), HiveType::Boolean) };
+            if shared.is_some() { value } else { Typed::native(subject.expr.eq(value.expr), HiveType::Boolean) };
     }
     branches(call, shared)
 }
@@ -89,7 +80,7 @@ fn case(mut call: Call) -> Result<Typed> {
 /// The arguments are tests and values in turn, and perhaps one more value.
 fn branches(mut call: Call, subject: Option<Expr>) -> Result<Typed> {
     let count = call.args.len();
-    let ty = unify(&mut call, (0..count).filter(|index| index % 2 == 1 || index + 1 == count))?;
+    let ty = call.unify((0..count).filter(|index| index % 2 == 1 || index + 1 == count))?;
     let otherwise = (count % 2 == 1).then(|| Box::new(call.args.remove(count - 1).expr));
     let mut parts = call.args.into_iter().map(|arg| Box::new(arg.expr));
     let pairs = std::iter::from_fn(|| parts.next().zip(parts.next())).collect();
@@ -105,7 +96,7 @@ fn coalesce(mut call: Call) -> Result<Typed> {
         return branches(call, None);
     }
     let positions = 0..call.args.len();
-    let ty = unify(&mut call, positions)?;
+    let ty = call.unify(positions)?;
     call.args.retain(|arg| !arg.is_null());
     match &call.args[..] {
         [] => Ok(Typed::null_of(&ty)),
@@ -133,7 +124,7 @@ fn extreme(mut call: Call, beats: Comparison) -> Result<Typed> {
         let strings: Vec<_> = positions.clone().filter(|index| call.ty(*index).is_string()).collect();
         strings.into_iter().try_for_each(|index| call.cast(index, &HiveType::Double))?;
     }
-    let ty = unify(&mut call, positions)?;
+    let ty = call.unify(positions)?;
     if ty.is_void() {
         return Ok(Typed::null());
     }

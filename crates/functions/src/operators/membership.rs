@@ -35,7 +35,11 @@ pub(super) fn register(r: &mut Registry) {
 /// Each item is compared as by `=`. Those that need the subject in the same type share one list.
 fn in_list(subject: &Typed, items: Vec<Typed>, context: &Context) -> Result<Typed> {
     let mut lists = IndexMap::<Expr, (HiveType, Vec<Expr>)>::new();
+    // Hive 2 looks for a string among the numbers' spellings.
+    let spells_numbers = subject.ty.is_string() && context.settings.hive_version() == 2;
     for item in items {
+        let item =
+            if spells_numbers && item.ty.is_numeric() { crate::cast(item, &HiveType::String, context)? } else { item };
         let is_text_literal = item.constant_bytes().is_some();
         let (subject, item) = comparable(subject.clone(), item, context)?;
         // Text that is no number matches no number; unlike a NULL, it leaves no doubt.

@@ -8,7 +8,7 @@ use skep_base::Result;
 use skep_types::HiveType;
 
 use super::{Regex, text_and_regex};
-use crate::framework::{Call, Compiled, ListEnds, Registry, Slices, Text, Typed, utf8};
+use crate::framework::{Call, Compiled, ListEnds, MAX_ELEMENTS, Registry, Slices, Text, Typed, check_elements, utf8};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("split", "_FUNC_(str, regex) - an array of the pieces of str between the matches")
@@ -31,7 +31,8 @@ fn split(mut call: Call) -> Result<Typed> {
         for (row, text) in texts.iter().enumerate() {
             let given = text.zip(regexes.get(row)?);
             if let Some((text, regex)) = given {
-                regex.split(text, usize::MAX, |piece| pieces.add(row, piece))?;
+                regex.split(text, MAX_ELEMENTS + 1 - pieces.len(), |piece| pieces.add(row, piece))?;
+                check_elements(pieces.len())?;
             }
             ends.end(pieces.len(), given.is_some())?;
         }
@@ -52,7 +53,8 @@ fn str_to_map(mut call: Call) -> Result<Typed> {
             (Vec::<Range<usize>>::new(), IndexMap::<&str, Option<&str>, RandomState>::default());
         for (row, text) in texts.iter().enumerate() {
             if let (Some(text), Some(between), Some(within)) = (text, between.get(row)?, within.get(row)?) {
-                between.split(text, usize::MAX, |pair| pairs.push(pair))?;
+                between.split(text, MAX_ELEMENTS + 1, |pair| pairs.push(pair))?;
+                check_elements(written + pairs.len())?;
                 while !text.is_empty() && pairs.pop_if(|last| Range::is_empty(last)).is_some() {}
                 for pair in pairs.drain(..).map(|pair| &text[pair]) {
                     let (mut halves, mut count) = ([None; 2], 0);

@@ -47,7 +47,7 @@ fn bucket_hash(call: Call, version: Version) -> Result<Typed> {
     })
 }
 
-fn digest<D: Digest>(bytes: &[u8], out: &mut Text) -> Option<()> {
+pub(super) fn digest<D: Digest>(bytes: &[u8], out: &mut Text) -> Option<()> {
     let digest = D::digest(bytes);
     out.resize(digest.len() * 2, 0);
     hex::encode_to_slice(digest, out).ok()

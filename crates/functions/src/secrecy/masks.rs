@@ -1,10 +1,11 @@
 //! Hiding all or part of a value while keeping its shape.
 
+use md5::Md5;
 use skep_base::Result;
 use skep_types::calendar::Civil;
 use skep_types::{HiveType, MAX_CHAR_LENGTH, MAX_VARCHAR_LENGTH};
 
-use super::hashes::sha2;
+use super::hashes::{digest, sha2};
 use crate::framework::{Call, Date, Registry, Text, Typed};
 
 pub(super) fn register(r: &mut Registry) {
@@ -67,6 +68,9 @@ fn mask_hash(mut call: Call) -> Result<Typed> {
     }
     let bits = if call.settings().text("hive.masking.algo").eq_ignore_ascii_case("sha512") { 512 } else { 256 };
     let result = unpack_string(&mut call)?;
+    if call.settings().hive_version() == 2 {
+        return call.text_as(result, digest::<Md5>);
+    }
     call.text_as(result, move |text: &[u8], out: &mut Text| sha2(text, bits, out))
 }
 

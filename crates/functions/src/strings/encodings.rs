@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Call, Compiled, Registry, Text, Typed, each_text};
+use crate::framework::{Call, Compiled, MAX_LENGTH, Registry, Text, Typed, each_text};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("hex", "_FUNC_(x) - an integer, or the bytes of a string, in hexadecimal")
@@ -97,7 +97,7 @@ fn deserialize(message: &[u8], format: &str, out: &mut Text) -> Result<()> {
     }
     let mut packed = Vec::new();
     decode_base64(message, &mut packed);
-    let unpacked = flate2::read::GzDecoder::new(packed.as_slice()).take((1 << 30) + 1).read_to_end(out);
+    let unpacked = flate2::read::GzDecoder::new(packed.as_slice()).take(MAX_LENGTH as u64 + 1).read_to_end(out);
     unpacked.map_err(|error| Error::execution(format!("deserialize: {error}")))?;
     out.check_room("deserialize", 0)
 }

@@ -2,6 +2,8 @@
 
 use arrow::array::{Array, AsArray};
 use skep_base::Result;
+use skep_types::cast::CastOptions;
+use skep_types::print::Printer;
 use skep_types::{HiveType, MAX_CHAR_LENGTH, MAX_VARCHAR_LENGTH, print};
 
 use super::{count_characters, prefix_length};
@@ -71,22 +73,14 @@ fn concat(mut call: Call) -> Result<Typed> {
     call.kernel(result, |batch| {
         let parts: Vec<_> = batch.columns.iter().map(|column| (column, column.array.as_binary_view())).collect();
         each_text(batch.rows, batch.nulls(), &mut |row, out| {
-            parts.iter().for_each(|(column, strings)| out.extend_from_slice(strings.value(column.index(row))));
+            for (column, strings) in &parts {
+                let part = strings.value(column.index(row));
+                out.check_room("concat", part.len())?;
+                out.extend_from_slice(part);
+            }
             Ok(Some(()))
         })
     })
-}
-
-fn join<'a>(parts: impl Iterator<Item = &'a [u8]>, separator: &[u8], out: &mut Text) {
-    for (index, part) in parts.enumerate() {
-        out.extend_from_slice(if index > 0 { separator } else { &[] });
-        out.extend_from_slice(part);
-    }
-}
-
-fn elements(lists: &Lists, row: usize) -> impl Iterator<Item = Option<&[u8]>> {
-    let strings = lists.elements.as_binary_view();
-    lists.range(row).map(|at| strings.is_valid(at).then(|| strings.value(at)))
 }
 
 fn concat_ws(mut call: Call) -> Result<Typed> {
@@ -111,11 +105,19 @@ fn concat_ws(mut call: Call) -> Result<Typed> {
             let Some(separator) = batch.columns[0].bytes(row) else { return Ok(None) };
             let present = parts.iter().filter(|(column, _)| column.array.is_valid(column.index(row)));
             for (index, (column, lists)) in present.enumerate() {
-                out.extend_from_slice(if index > 0 { separator } else { &[] });
-                match lists {
+                let before = |index| if index > 0 { separator } else { &[] };
+                out.extend_from_slice(before(index));
+                let Some(lists) = lists else {
+                    out.extend_from_slice(column.bytes(row).unwrap_or_default());
+                    out.check_room("concat_ws", 0)?;
+                    continue;
+                };
+                let strings = lists.elements.as_binary_view();
+                for (index, at) in lists.range(row).enumerate() {
+                    out.extend_from_slice(before(index));
                     // Unlike a NULL argument, a NULL element is spelled out.
-                    Some(lists) => join(elements(lists, row).map(|part| part.unwrap_or(b"null")), separator, out),
-                    None => out.extend_from_slice(column.bytes(row).unwrap_or_default()),
+                    out.extend_from_slice(if strings.is_valid(at) { strings.value(at) } else { b"null" });
+                    out.check_room("concat_ws", 0)?;
                 }
             }
             Ok(Some(()))
@@ -126,15 +128,32 @@ fn concat_ws(mut call: Call) -> Result<Typed> {
 fn array_join(mut call: Call) -> Result<Typed> {
     call.arity(2..=3)?;
     call.default(2, Typed::null());
-    call.require(0, "an array of primitives", |ty| matches!(ty, HiveType::Array(element) if element.is_primitive()))?;
-    call.cast(0, &HiveType::array(HiveType::String))?;
+    let element = match call.ty(0) {
+        HiveType::Array(element) if element.is_primitive() => (**element).clone(),
+        HiveType::Void => return Ok(Typed::null_of(&HiveType::String)),
+        _ => return Err(call.mismatch(0, "an array of primitives")),
+    };
     coerce_strings(&mut call, 1)?;
-    call.kernel(HiveType::String, |batch| {
+    let zone = CastOptions::between(&element, &HiveType::String, call.settings())?.zone;
+    call.kernel(HiveType::String, move |batch| {
         let lists = Lists::new(&batch.columns[0]);
+        // Decimals lose their last zeros, as when the array is printed.
+        let printer = if element.is_decimal() { Printer::nested } else { Printer::new };
+        let elements = printer(&lists.elements, &element, &zone);
         each_text(batch.rows, None, &mut |row, out| {
-            let parts = elements(&lists, row).filter_map(|part| part.or(batch.columns[2].bytes(row)));
-            let separator = batch.columns[1].bytes(row).filter(|_| !lists.range(row).is_empty());
-            Ok(separator.map(|separator| join(parts, separator, out)))
+            let Some(separator) = batch.columns[1].bytes(row).filter(|_| !lists.range(row).is_empty()) else {
+                return Ok(None);
+            };
+            let for_null = batch.columns[2].bytes(row);
+            for (index, at) in lists.range(row).filter(|&at| for_null.is_some() || !elements.is_null(at)).enumerate() {
+                out.extend_from_slice(if index > 0 { separator } else { &[] });
+                match for_null.filter(|_| elements.is_null(at)) {
+                    Some(text) => out.extend_from_slice(text),
+                    None => elements.write_value(at, out),
+                }
+                out.check_room("array_join", 0)?;
+            }
+            Ok(Some(()))
         })
     })
 }

@@ -20,13 +20,7 @@ pub(super) fn register(r: &mut Registry) {
     r.function("initcap", "_FUNC_(str) - str in small letters, with a capital at the start of each word")
         .class("GenericUDFInitCap")
         .example("_FUNC_('tHe ill-fated soap')", "The Ill-fated Soap")
-        .text(|text: &str, out: &mut Text| {
-            for word in text.split_inclusive(char::is_whitespace) {
-                let mut letters = word.chars();
-                letters.next().into_iter().flat_map(char::to_uppercase).for_each(|letter| out.push_char(letter));
-                letters.flat_map(char::to_lowercase).for_each(|letter| out.push_char(letter));
-            }
-        });
+        .text(capitalize);
     r.function("reverse", "_FUNC_(str) - the characters of str from last to first")
         .class("UDFReverse")
         .example("_FUNC_('héllo')", "olléh")
@@ -74,6 +68,19 @@ fn change_case(call: Call, ascii: fn(&mut [u8]), unicode: fn(&str) -> String) ->
             out.extend_from_slice(text::fit(unicode(&text.to_str_lossy()).as_bytes(), &result));
         }
     })
+}
+
+/// Each letter stays one letter, and a no-break space ends no word.
+fn capitalize(text: &str, out: &mut Text) {
+    let mut starts_word = true;
+    for letter in text.chars() {
+        let changed = match starts_word {
+            true => Some(letter.to_uppercase()).filter(|capitals| capitals.len() == 1).and_then(Iterator::last),
+            false => letter.to_lowercase().next(),
+        };
+        out.push_char(changed.unwrap_or(letter));
+        starts_word = letter.is_whitespace() && !matches!(letter, '\u{A0}' | '\u{2007}' | '\u{202F}');
+    }
 }
 
 fn soundex(name: &str, out: &mut Text) -> Option<()> {

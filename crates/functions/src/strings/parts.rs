@@ -1,5 +1,6 @@
 //! Measuring strings and cutting parts out of them.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use arrow::array::{Array, AsArray};
@@ -114,10 +115,17 @@ fn substring_index(mut call: Call) -> Result<Typed> {
     slicing(call, HiveType::String, |text, batch, row| {
         let (delimiter, count) = (batch.columns[1].bytes(row)?, batch.columns[2].int(row)?);
         let passed = (count.unsigned_abs() as usize).saturating_sub(1);
+        // Occurrences may overlap.
+        let after = |start: usize| Some(start + text[start..].find(delimiter)?);
+        let before = |end: usize| text[..end].rfind(delimiter);
         Some(match count {
             _ if count == 0 || delimiter.is_empty() => 0..0,
-            1.. => 0..text.find_iter(delimiter).nth(passed).unwrap_or(text.len()),
-            _ => text.rfind_iter(delimiter).nth(passed).map_or(0, |at| at + delimiter.len())..text.len(),
+            1.. => 0..successors(after(0), |at| after(at + 1)).nth(passed).unwrap_or(text.len()),
+            _ => {
+                let found = successors(before(text.len()), |at| before(at + delimiter.len() - 1)).nth(passed);
+                // Hive drops only the first character of the delimiter.
+                found.map_or(0, |at| at + prefix_length(delimiter, 1))..text.len()
+            }
         })
     })
 }

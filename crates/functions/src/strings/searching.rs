@@ -2,11 +2,14 @@
 
 use arrow::array::Array;
 use bstr::ByteSlice;
-use skep_base::Result;
+use skep_base::{Error, Result};
 use skep_types::HiveType;
 
 use super::{count_characters, prefix_length, starts_character};
 use crate::framework::{Call, Keys, Registry, Text, Typed, each_value};
+
+/// What two strings of 65,536 characters take: some seconds.
+const MAX_COMPARISONS: usize = 1 << 32;
 
 pub(super) fn register(r: &mut Registry) {
     r.function("instr", "_FUNC_(str, part [, position [, n]]) - where part occurs in str for the nth time from position, or 0; a negative position searches backwards")
@@ -52,7 +55,7 @@ pub(super) fn register(r: &mut Registry) {
     r.function("levenshtein", "_FUNC_(a, b) - the number of edits that turn a into b")
         .class("GenericUDFLevenshtein")
         .example("_FUNC_('kitten', 'sitting')", "3")
-        .map(|a: &str, b: &str| strsim::levenshtein(a, b) as i32);
+        .map(levenshtein);
 }
 
 fn instr(mut call: Call) -> Result<Typed> {
@@ -85,9 +88,21 @@ fn find_backwards(text: &[u8], part: &[u8], from_end: usize, occurrence: usize) 
     found.map_or(0, |at| count_characters(&text[..at]) as i32 + 1)
 }
 
-fn field(call: Call) -> Result<Typed> {
+fn levenshtein(a: &str, b: &str) -> Result<i32> {
+    let [a_length, b_length] = [a, b].map(|text| count_characters(text.as_bytes()));
+    if a_length.saturating_mul(b_length) > MAX_COMPARISONS {
+        return Err(Error::execution(format!(
+            "levenshtein of {a_length} and {b_length} characters would take more than {MAX_COMPARISONS} steps"
+        )));
+    }
+    Ok(strsim::levenshtein(a, b) as i32)
+}
+
+fn field(mut call: Call) -> Result<Typed> {
     call.arity(2..)?;
     (0..call.args.len()).try_for_each(|index| call.require(index, "of a primitive type", HiveType::is_primitive))?;
+    let decimals: Vec<_> = (0..call.args.len()).filter(|&index| call.ty(index).is_decimal()).collect();
+    call.unify(decimals.into_iter())?;
     let alike = |ty: &HiveType| !ty.is_void() && (ty == call.ty(0) || ty.is_string() && call.ty(0).is_string());
     let candidates: Vec<_> = (1..call.args.len()).filter(|&index| alike(call.ty(index))).collect();
     call.kernel(HiveType::Int, move |batch| {

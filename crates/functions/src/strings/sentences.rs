@@ -43,17 +43,21 @@ fn bind(mut call: Call) -> Result<Typed> {
 /// A sentence ends at `!` or `?`, and at a full stop and a space, unless a small letter or a digit comes right after.
 fn sentence_length(text: &str) -> usize {
     const MARKS: [char; 6] = ['!', '?', '。', '！', '？', '.'];
-    let ends = text.match_indices(MARKS).filter_map(|(at, mark)| {
-        let after = text[at..].trim_start_matches(|letter| MARKS.contains(&letter) || "\"'”’)]".contains(letter));
-        let next = after.trim_start();
+    let mut rest = text;
+    while let Some(at) = rest.find(MARKS) {
+        let after = rest[at..].trim_start_matches(|letter| MARKS.contains(&letter) || "\"'”’)]".contains(letter));
+        let (marks, next) = (&rest[at..rest.len() - after.len()], after.trim_start());
         let goes_on = match after.len() - next.len() {
             0 => true,
             1 => next.starts_with(|letter: char| letter.is_lowercase() || letter.is_numeric()),
             _ => false,
         };
-        (mark != "." || !goes_on).then_some(text.len() - next.len())
-    });
-    ends.into_iter().next().unwrap_or(text.len())
+        if !goes_on || marks.contains(|mark| mark != '.' && MARKS.contains(&mark)) {
+            return text.len() - next.len();
+        }
+        rest = next;
+    }
+    text.len()
 }
 
 /// Single marks join letters, as in `ill-formed` and `it's`, and digits, as in `1,000.5`.

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encod
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Call, Registry, Text, Typed};
+use crate::framework::{Call, Context, Registry, Text, Typed};
 use crate::strings::Charset;
 
 /// What `URLEncoder` escapes. A space becomes `+`.
@@ -19,7 +19,7 @@ pub(super) fn register(r: &mut Registry) {
             call.arity(2..)?;
             let (class, method) = (call.constant_str(0)?, call.constant_str(1)?);
             let result = static_method(class, method, call.args[2..].to_vec(), &call);
-            crate::cast(result.ok_or_else(|| unknown(class, method))??, &HiveType::String, call.context)
+            to_string(result.ok_or_else(|| unknown(class, method))??, call.context)
         });
     r.function("reflect2", "_FUNC_(x, method, y, ...) - the result of a common method of x's Java class")
         .class("GenericUDFReflect2")
@@ -34,6 +34,11 @@ pub(super) fn register(r: &mut Registry) {
 
 fn unknown(class: &str, method: &str) -> Error {
     Error::unsupported(format!("the Java method {class}.{method} with these arguments")).note("skep runs no Java code")
+}
+
+/// Java spells a boolean in small letters, as `concat` does and CAST doesn't.
+fn to_string(value: Typed, context: &Context) -> Result<Typed> {
+    crate::call("concat", vec![value, Typed::string("")], context)
 }
 
 fn static_method(class: &str, method: &str, mut args: Vec<Typed>, outer: &Call) -> Option<Result<Typed>> {
@@ -115,17 +120,19 @@ fn instance_method(method: &str, mut args: Vec<Typed>, outer: &Call) -> Option<R
         "longValue" => Some(HiveType::BigInt),
         "floatValue" => Some(HiveType::Float),
         "doubleValue" => Some(HiveType::Double),
-        "toString" => Some(HiveType::String),
         _ => None,
     };
     Some(match (method, args.len()) {
         (_, 1) if let Some(ty) = converted => crate::cast(args.remove(0), &ty, context),
+        ("toString", 1) => to_string(args.remove(0), context),
         ("equals", 2) => builtin("=", args),
         ("getYear" | "getMonth" | "getDay", 1) => builtin(&method[3..], args),
         ("getHours" | "getMinutes" | "getSeconds", 1) => builtin(&method[3..method.len() - 1], args),
         ("toEpochMilli", 1) => builtin("to_epoch_milli", args),
         _ if !args[0].ty.is_string() => return None,
-        ("concat", 2) | ("length" | "trim", 1) | ("replace", 3) => builtin(method, args),
+        ("concat", 2) | ("length", 1) | ("replace", 3) => builtin(method, args),
+        ("trim", 1) => call(args).text(|text: &[u8], out: &mut Text| out.extend(skep_types::text::trim(text))),
+        ("equalsIgnoreCase", 2) => call(args).map(|a: &str, b: &str| a.to_lowercase() == b.to_lowercase()),
         ("toUpperCase", 1) => builtin("upper", args),
         ("toLowerCase", 1) => builtin("lower", args),
         ("replaceAll", 3) => builtin("regexp_replace", args),

@@ -1,12 +1,15 @@
 //! Functions that answer from the session or the machine, and checks.
 
+use std::fs::File;
+use std::io::{self, Read};
+
 use arrow::array::AsArray;
 use bstr::ByteSlice;
 use foldhash::HashSet;
 use skep_base::{Error, Result};
 use skep_types::HiveType;
 
-use crate::framework::{Call, Registry, Text, Typed};
+use crate::framework::{Call, MAX_LENGTH, Registry, Text, Typed};
 
 pub(super) fn register(r: &mut Registry) {
     r.function("current_database", "_FUNC_() - the name of the current database")
@@ -43,8 +46,6 @@ pub(super) fn register(r: &mut Registry) {
         .class("UDFUUID")
         .example("length(_FUNC_())", "36")
         .bind(|call| call.volatile().text(|out: &mut Text| write!(out, "{}", uuid::Uuid::new_v4())));
-    r.function("surrogate_key", "_FUNC_() - a key for a new row of a transactional table; not supported yet")
-        .bind(|_| Err(Error::unsupported("surrogate_key, a function of transactional tables,")));
     r.function("assert_true", "_FUNC_(condition) - NULL if the condition is true; otherwise the statement fails")
         .class("GenericUDFAssertTrue")
         .example("_FUNC_(1 < 2)", "NULL")
@@ -95,8 +96,16 @@ fn in_file(call: Call) -> Result<Typed> {
         let refusal = Error::execution(format_args!("in_file can't read {path} from a sandbox"));
         return call.volatile().kernel(HiveType::Boolean, move |_| Err(refusal.clone()));
     }
-    let text = std::fs::read(path.strip_prefix("file:").unwrap_or(path));
+    let text = read_within_limit(path.strip_prefix("file:").unwrap_or(path));
     let text = text.map_err(|error| call.wrong(format!("cannot read {path}: {error}")))?;
     let lines: HashSet<Box<[u8]>> = text.lines().map(Box::from).collect();
     call.map(move |line: &[u8], _path: &[u8]| lines.contains(line))
+}
+
+fn read_within_limit(path: &str) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    match File::open(path)?.take(MAX_LENGTH as u64 + 1).read_to_end(&mut text)? {
+        ..=MAX_LENGTH => Ok(text),
+        _ => Err(io::Error::other("it is larger than 1 GiB")),
+    }
 }

@@ -7,7 +7,7 @@ use arrow::buffer::OffsetBuffer;
 use arrow::compute::interleave;
 use arrow::datatypes::Int64Type;
 use skep_base::{Error, Result};
-use skep_types::{Field, HiveType, coerce, layout};
+use skep_types::{Field, HiveType, layout};
 
 use crate::framework::{
     Batch, Binder, Call, Column, Context, Entry, ListEnds, Lists, Registry, Typed, internal, pick_lists, take,
@@ -73,11 +73,16 @@ impl Generator {
         Ok(Self { rows, columns })
     }
 
-    /// A function that yields one row of strings for each row, one for each argument after the first.
+    /// A function of strings that yields one row for each row, with a string for each argument after the first.
     pub(crate) fn tuple(
-        call: Call,
+        mut call: Call,
         kernel: impl Fn(&Batch) -> Result<Vec<ArrayRef>> + Send + Sync + 'static,
     ) -> Result<Self> {
+        call.arity(2..)?;
+        for index in 0..call.args.len() {
+            call.require(index, "a string", HiveType::is_string)?;
+            call.coerce(index, &HiveType::String)?;
+        }
         let columns: Vec<_> =
             (1..call.args.len()).map(|n| Field::new(format!("c{}", n - 1), HiveType::String)).collect();
         let fields = columns.clone();
@@ -158,13 +163,7 @@ fn stack(mut call: Call) -> Result<Generator> {
     let width = values.div_ceil(height);
     let mut columns = Vec::new();
     for column in 0..width {
-        let cells = (1 + column..=values).step_by(width);
-        let mut ty = HiveType::Void;
-        for cell in cells.clone() {
-            ty = coerce::common(&ty, call.ty(cell))
-                .ok_or_else(|| call.mismatch(cell, format!("like the {ty} above it")))?;
-        }
-        cells.into_iter().try_for_each(|cell| call.cast(cell, &ty))?;
+        let ty = call.unify((1 + column..=values).step_by(width))?;
         columns.push(Field::new(format!("col{column}"), ty));
     }
     let blanks: Vec<_> = columns.iter().map(|column| column.ty.null_array(1)).collect();

@@ -104,7 +104,8 @@ impl Pattern {
 fn simple_number(text: &[u8], unit: Unit, width: usize, reserved: usize) -> Option<(i64, &[u8])> {
     let text = text.trim_ascii_start();
     let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
-    let length = count_digits(digits, if reserved > 0 { width } else { usize::MAX });
+    // A minus sign counts towards the width, which is how `yyyyMMdd` misreads `2020-01-01`.
+    let length = count_digits(digits, if reserved > 0 { width - usize::from(sign < 0) } else { usize::MAX });
     let mut value = sign * number(digits.get(..length)?)?;
     if unit.is_year() && width <= 2 && length == 2 {
         // Two digits name the year within 80 years before, and 20 after, the present.
