@@ -65,3 +65,15 @@ FROM (SELECT '<a xmlns="u" xmlns:y="v" y:i="2"><y:b>1</y:b></a>' x) t;
 SELECT hex(xpath_string('<!DOCTYPE a><a>x\r\n&#13;<![CDATA[y]]></a>', 'a/text()'));
 ----
 780A0D79
+
+SELECT xpath_int(concat('<a>', repeat('<b c=">"/><!--<d>--><![CDATA[<e>]]>', 600), '</a>'), 'count(a/b)');
+----
+600
+
+SELECT xpath_string(concat(repeat('<a b="/>">', 100000), repeat('</a>', 100000)), 'a');
+----
+FAILED: Execution Error, return code 1. the XML is nested more than 500 levels deep
+
+SELECT xpath_string(concat('<a', repeat(' b="1"', 1001), '/>'), 'a');
+----
+FAILED: Execution Error, return code 1. an XML element has more than 1000 attributes

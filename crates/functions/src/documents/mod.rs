@@ -5,6 +5,7 @@ mod json_path;
 mod json_read;
 mod url;
 mod xml;
+mod xml_document;
 
 pub(crate) fn register(r: &mut crate::framework::Registry) {
     json_path::register(r);

@@ -1,23 +1,19 @@
 //! XPath 1.0 without namespaces, as in Hive: a name matches whatever its prefix. External entities are never fetched.
 
-use std::borrow::Cow;
-
 use arrow::array::ArrayRef;
 use skep_base::{Error, Result};
 use skep_types::HiveType;
-use sxd_document::dom::{Element, Root};
 use sxd_xpath::context::Evaluation;
 use sxd_xpath::function::{self, Args, Function};
 use sxd_xpath::nodeset::Node;
 use sxd_xpath::{Context, Factory, Value, XPath};
 
+use super::xml_document;
 use crate::framework::{Batch, Call, Compiled, ListEnds, Registry, Text, Typed, each_text, each_value, internal};
 
 /// The parser and the evaluator recurse once for each level of a path's brackets.
 const MAX_PATH_NESTING: usize = 64;
 const MAX_PATH_LENGTH: usize = 2000;
-/// The evaluator also recurses once for each level of a document.
-const MAX_DEPTH: usize = 500;
 
 pub(super) fn register(r: &mut Registry) {
     const SUM: &str = "_FUNC_('<a><b>1.5</b><b>2</b></a>', 'sum(a/b)')";
@@ -136,12 +132,8 @@ impl Query<'_> {
             prefixes(&text).for_each(|prefix| self.context.set_namespace(prefix, "none"));
         }
         let Some(path) = &self.path.1 else { return Ok(None) };
-        let xml = String::from_utf8_lossy(xml);
-        let package = sxd_document::parser::parse(&normalized(&xml))
-            .map_err(|why| Error::execution(format!("invalid XML '{xml:.200}': {why}")))?;
-        let document = package.as_document();
-        simplify(document.root())?;
-        Ok(Some(read(path.evaluate(&self.context, document.root()).map_err(internal)?)))
+        let package = xml_document::parse(&String::from_utf8_lossy(xml))?;
+        Ok(Some(read(path.evaluate(&self.context, package.as_document().root()).map_err(internal)?)))
     }
 }
 
@@ -150,55 +142,6 @@ fn prefixes(path: &str) -> impl Iterator<Item = &str> {
     let is_in_name = |letter: char| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "-._".contains(letter);
     let words = path.match_indices(':').map(move |(end, _)| &path[path[..end].trim_end_matches(is_in_name).len()..end]);
     words.flat_map(|word| word.char_indices().map(|(start, _)| &word[start..]))
-}
-
-/// Does what the parser leaves undone: XML has one kind of line end, and a DOCTYPE needs no declaration before it.
-fn normalized(xml: &str) -> Cow<'_, str> {
-    match xml.trim_start() {
-        rest if rest.starts_with("<!DOCTYPE") => format!("<?xml version='1.0'?>{}", rest.replace("\r\n", "\n")).into(),
-        _ if xml.contains('\r') => xml.replace("\r\n", "\n").into(),
-        _ => xml.into(),
-    }
-}
-
-fn simplify(root: Root) -> Result<()> {
-    let mut elements: Vec<_> = root.children().iter().filter_map(|child| Some((child.element()?, 1))).collect();
-    while let Some((element, depth)) = elements.pop() {
-        if depth > MAX_DEPTH {
-            return Err(Error::execution(format!("the XML is nested more than {MAX_DEPTH} levels deep")));
-        }
-        drop_namespaces(element);
-        join_texts(element);
-        elements.extend(element.children().iter().filter_map(|child| Some((child.element()?, depth + 1))));
-    }
-    Ok(())
-}
-
-fn drop_namespaces(element: Element) {
-    element.set_name(element.name().local_part());
-    for attribute in element.attributes() {
-        let name = attribute.name();
-        if name.namespace_uri().is_some() && element.attribute(name.local_part()).is_none() {
-            element.remove_attribute(name);
-            let plain = element.set_attribute_value(name.local_part(), attribute.value());
-            plain.set_preferred_prefix(attribute.preferred_prefix());
-        }
-    }
-}
-
-/// The parser makes a text node of each entity and CDATA section, where XPath sees one for the whole run.
-fn join_texts(element: Element) {
-    let children = element.children();
-    let runs = || children.chunk_by(|a, b| a.text().is_some() && b.text().is_some());
-    if runs().count() == children.len() {
-        return;
-    }
-    for run in runs() {
-        if let Some(first) = run[0].text() {
-            first.set_text(&run.iter().filter_map(|child| Some(child.text()?.text())).collect::<String>());
-        }
-    }
-    element.replace_children(runs().map(|run| run[0]));
 }
 
 /// XPath's `name()`, which still shows a prefix.
