@@ -2,7 +2,7 @@
 //!
 //! The guard is asked as each table is met, before its columns are, so not even an error tells of what is withheld.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -51,6 +51,16 @@ pub struct Clearance {
 pub(crate) struct Findings {
     policies: Cell<usize>,
     lent: Cell<usize>,
+    /// Whether the view that is being read has met a table that it lends.
+    is_lending: Cell<bool>,
+    concealing: OnceCell<Context>,
+}
+
+impl Findings {
+    /// What functions are bound with at this point of the statement.
+    pub fn context<'c>(&'c self, usual: &'c Context) -> &'c Context {
+        if self.is_lending.get() { self.concealing.get_or_init(|| usual.clone().concealing()) } else { usual }
+    }
 }
 
 impl<'a> Analyzer<'a> {
@@ -131,6 +141,7 @@ impl Frame<'_> {
             self.check_materialized(&table, guard)?;
         }
         findings.lent.update(|count| count + usize::from(is_lent));
+        findings.is_lending.update(|before| before || is_lent);
         findings.policies.update(|count| count + policies.len());
 
         let is_partial = !policies.is_empty() || !withheld.is_empty();
@@ -148,6 +159,7 @@ impl Frame<'_> {
         let lent_before = findings.lent.get();
         let frame = Frame { is_concealed, ..*self };
         let mut relation = frame.contents(table.clone(), qualifier, sample, &source.properties)?;
+        findings.is_lending.update(|before| before && self.view.is_some());
         if findings.lent.get() > lent_before {
             relation.plan = build::node(Barrier { input: relation.plan });
         }

@@ -139,7 +139,7 @@ impl<'a> Analyzer<'a> {
     }
 
     fn context(&self) -> &Context {
-        &self.environment.context
+        self.findings.context(&self.environment.context)
     }
 
     fn settings(&self) -> &Settings {

@@ -84,3 +84,13 @@ SELECT * FROM listed; SELECT * FROM piped; SELECT * FROM kept;
 false
 FAILED: SemanticException [Error 40000]: Line 1:14 Permission denied: TRANSFORM is for admins
 open
+
+-- A view's function doesn't quote the value that it fails on, but the reader's own does.
+set user.name=ann;
+CREATE VIEW tested AS SELECT name, m FROM (SELECT name, 'a' RLIKE pattern AS m FROM pay) t; GRANT SELECT ON tested TO USER bob;
+SELECT m FROM tested;
+set user.name=bob; SELECT m FROM tested; SELECT 'a' RLIKE concat('(', name) FROM tested WHERE name = 'al';
+----
+FAILED: Execution Error, return code 1. invalid regular expression '(secret': Opening parenthesis without closing parenthesis
+FAILED: Execution Error, return code 1. The function rlike has failed in a policy or a view
+FAILED: Execution Error, return code 1. invalid regular expression '(al': Opening parenthesis without closing parenthesis
