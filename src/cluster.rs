@@ -10,6 +10,7 @@ use skep_driver::Config;
 use crate::console::print_error;
 use crate::failure::Exit;
 use crate::interrupt::Signals;
+use crate::memory;
 use crate::runtime::{threads, with_runtime, with_threads};
 
 #[derive(clap::Args)]
@@ -52,6 +53,7 @@ pub fn scheduler(SchedulerArguments { host, port }: SchedulerArguments) -> Resul
 pub fn executor(ExecutorArguments { scheduler, cores, host, port, scratch }: ExecutorArguments) -> Result<(), Exit> {
     let config = Config::load()?;
     let cores = threads(cores);
+    memory::return_when_idle();
     with_threads(cores, |tasks| {
         let options = ExecutorOptions {
             scheduler,

@@ -9,6 +9,7 @@ mod failure;
 mod inspect;
 mod interrupt;
 mod launcher;
+mod memory;
 mod password;
 mod rows;
 mod runtime;

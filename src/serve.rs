@@ -9,6 +9,7 @@ use crate::config::{self, assignment};
 use crate::console::print;
 use crate::failure::Exit;
 use crate::interrupt::Signals;
+use crate::memory;
 use crate::runtime::with_runtime;
 
 #[derive(clap::Args)]
@@ -28,6 +29,8 @@ pub fn start(config: Config) -> Result<(), Exit> {
     // Each session has a socket and the metastore open, so the usual 1,024 files would not last for long.
     let maximum = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    memory::prepare_for_many_threads();
+    memory::return_when_idle();
     with_runtime(|statements| {
         let connections = Builder::new_multi_thread().enable_all().build().map_err(Exit::fatal)?;
         let outcome = connections.block_on(serve(config, statements.handle().clone()));

@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use skep_base::Settings;
 use skep_driver::{Config, Session};
 use skep_syntax::keywords::{RESERVED, UNRESERVED};
 use skep_thrift::{Message, MessageKind, Struct, Value};
@@ -27,8 +28,6 @@ use run::Work;
 use sessions::OpenSession;
 pub use statement::is_result;
 
-/// The release of Hive whose server this stands in for.
-const HIVE_VERSION: &str = "4.0.1";
 /// Of `TApplicationException`.
 const UNKNOWN_METHOD: i32 = 1;
 
@@ -78,7 +77,9 @@ impl Service {
             "OpenSession" => self.open_session(&request, caller).await,
             "CloseSession" => self.close_session(&request, caller).await,
             "SetClientInfo" => self.session(&request, caller).map(|_| Struct::new()),
-            "GetInfo" => self.session(&request, caller).and_then(|session| info(request.int(2), &session.user)),
+            "GetInfo" => self
+                .session(&request, caller)
+                .and_then(|session| info(request.int(2), &session.user, self.config.settings())),
             "ExecuteStatement" => self.execute(&request, caller).await,
             "GetOperationStatus" => self.status(&request, caller).await,
             "GetResultSetMetadata" => self.schema(&request, caller).await,
@@ -184,13 +185,13 @@ impl Service {
 }
 
 /// Takes a `TGetInfoType`.
-fn info(wanted: Option<i32>, user: &str) -> Answer {
+fn info(wanted: Option<i32>, user: &str, settings: &Settings) -> Answer {
     let text = |text: &str| Struct::new().with(1, text);
     let value = match wanted {
         Some(13) => text("Hive"),
         Some(14) => text("\\"),
         Some(17) => text("Apache Hive"),
-        Some(18) => text(HIVE_VERSION),
+        Some(18) => text(settings.hive_release()),
         Some(29) => text("`"),
         // The longest names of a column, a database and a table.
         Some(30 | 32 | 35) => Struct::new().with(6, 128_i64),
