@@ -23,6 +23,6 @@ pub use filter::PartitionFilter;
 pub use model::*;
 pub use partition_name::DEFAULT_PARTITION;
 pub use remote::{RemoteCatalog, RemoteOptions};
-pub use session::SessionCatalog;
+pub use session::{Refresh, SessionCatalog};
 pub use sqlite::SqliteCatalog;
 pub use sqlite::transactions::{Chores, Transaction, WRITE_CONFLICT, WrittenTable, now_in_milliseconds};

@@ -12,6 +12,9 @@ use crate::{
     SqliteCatalog, Table, TableKind, TableName, information_schema, query_history,
 };
 
+/// Brings up to date what a table takes from outside the metastore.
+pub type Refresh = Arc<dyn Fn(&mut Table) + Send + Sync>;
+
 /// A temporary table hides a permanent one of the same name. The [`information_schema`] shows here too.
 pub struct SessionCatalog {
     embedded: Arc<dyn Catalog>,
@@ -20,6 +23,7 @@ pub struct SessionCatalog {
     /// The names in `temporary`, so that a session without temporary tables never opens it.
     names: Mutex<BTreeSet<TableName>>,
     pins: Mutex<Pins>,
+    refresh: Mutex<Option<Refresh>>,
 }
 
 impl SessionCatalog {
@@ -30,6 +34,7 @@ impl SessionCatalog {
             temporary: Arc::new(SqliteCatalog::in_memory()),
             names: Mutex::default(),
             pins: Mutex::default(),
+            refresh: Mutex::default(),
         }
     }
 
@@ -39,6 +44,11 @@ impl SessionCatalog {
         if remote.as_ref().map(|remote| remote.options()) != options.as_ref() {
             *remote = options.map(|options| Arc::new(RemoteCatalog::new(options)));
         }
+    }
+
+    /// Every table that is looked up from now on goes through `refresh`.
+    pub fn refresh_with(&self, refresh: Refresh) {
+        *self.refresh.lock() = Some(refresh);
     }
 
     /// Until [`Self::unpin`], a name that `judge` has looked up can't turn out to be that of another's table or database.
@@ -60,7 +70,11 @@ impl SessionCatalog {
 
     /// Like [`Self::unpinned_database`].
     pub fn unpinned_table(&self, name: &TableName) -> Result<Option<Table>> {
-        let stored = self.store(self.is_temporary(name)).table(name)?;
+        let mut stored = self.store(self.is_temporary(name)).table(name)?;
+        let refresh = self.refresh.lock().clone();
+        if let Some((table, refresh)) = stored.as_mut().zip(refresh) {
+            refresh(table);
+        }
         Ok(stored.or_else(|| information_schema::table(name)).or_else(|| query_history::table(name)))
     }
 

@@ -24,6 +24,7 @@ ALTER TABLE t REPLACE COLUMNS (a INT, b INT) CASCADE; SELECT * FROM t
 ----
 1	NULL	a	1
 1	2	a	2
+Warning: 1 row had too many fields, and lost the last ones: "1;2", in the row at byte 0 of file:${warehouse}/t/day=a/hour=1/000000_0
 1	2	a	1
 1	2	a	2
 

@@ -11,7 +11,7 @@ mod describe;
 pub(crate) mod drop_table;
 pub(crate) mod folders;
 mod json;
-pub(crate) mod moves;
+mod moves;
 pub(crate) mod partition;
 pub(crate) mod show;
 mod truncate;
@@ -23,6 +23,13 @@ use skep_syntax::ast::Ddl;
 use crate::{Outcome, Session, data};
 pub(crate) use context::Context;
 pub(crate) use drop_table::drop_temporary_tables;
+
+/// Comes before every statement, since any may use a table whose files have changed behind the catalog's back.
+pub(crate) fn catch_up(session: &Session) -> Result<()> {
+    let cx = &Context::new(session)?;
+    session.catalog()?.refresh_with(define::columns::following_avro_urls(cx.files.clone()));
+    moves::settle(cx)
+}
 
 pub(crate) async fn run(statement: &Ddl, session: &mut Session) -> Result<Outcome> {
     let cx = Context::new(session)?;

@@ -5,7 +5,6 @@ use skep_catalog::TableName;
 use skep_storage::{FolderMove, Location};
 
 use super::Context;
-use crate::Session;
 
 /// A table and the values of one of its partitions, or none for the table itself.
 type Holder = (TableName, Vec<String>);
@@ -15,11 +14,11 @@ pub(super) fn between(old: Holder, from: Location, new: Holder, to: Location) ->
     FolderMove { from, to, note: serde_json::json!([old, new]).to_string() }
 }
 
-/// Comes before every statement, since any may use a table whose files a killed process has taken away.
-pub(crate) fn settle(session: &Session) -> Result<()> {
-    session.file_systems()?.settle_moves(&|FolderMove { from, to, note }| {
+/// Brings back the folders that a killed process has moved without telling the catalog.
+pub(super) fn settle(cx: &Context) -> Result<()> {
+    cx.files.settle_moves(&|FolderMove { from, to, note }| {
         let [old, new]: [Holder; 2] = serde_json::from_str(note).map_err(Error::execution)?;
-        let cx = &Context::new(session)?;
+
         Ok(holds(&old, from, cx)? && !holds(&new, to, cx)?)
     })
 }

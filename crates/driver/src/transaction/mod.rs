@@ -26,7 +26,7 @@ pub(crate) async fn execute(statement: &Statement, session: &mut Session) -> Res
     if let Statement::Transaction(statement) = statement {
         return control(statement, session);
     }
-    ddl::moves::settle(session)?;
+    ddl::catch_up(session)?;
     let Some(mode) = session.explicit else { return alone(statement, session).await };
     let writes = matches!(statement, Statement::Insert(_) | Statement::Modify(_));
     if mode == Explicit::Failed {

@@ -8,7 +8,7 @@ use skep_types::HiveType;
 
 use super::storage::is_guarded_orc;
 use crate::ddl::Context;
-use crate::ddl::define::{columns, constraints};
+use crate::ddl::define::{columns, constraints, layout};
 use crate::ddl::partition::values;
 
 const SKEWED_COLUMN: Code = Code::new(10207, "A skewed column can't change its name or type:");
@@ -98,7 +98,7 @@ pub fn alter_storage(
         None => {}
     }
     columns::check(&storage.columns, &table.partition_columns)?;
-    check_layout_columns(storage)?;
+    layout::check_columns(storage)?;
     stale_statistics(table, values, &old, &storage.columns, cx)
 }
 
@@ -151,20 +151,6 @@ fn position_of(columns: &[Column], name: &Ident) -> Result<usize> {
 
 fn rename<'a>(names: impl IntoIterator<Item = &'a mut String>, old: &str, new: &str) {
     names.into_iter().filter(|name| *name == old).for_each(|name| new.clone_into(name));
-}
-
-fn check_layout_columns(storage: &Storage) -> Result<()> {
-    let bucketed = storage
-        .buckets
-        .iter()
-        .flat_map(|buckets| buckets.columns.iter().chain(buckets.sort.iter().map(|sort| &sort.name)));
-    let mut needed = bucketed.chain(storage.skew.iter().flat_map(|skew| &skew.columns));
-    match needed.find(|name| storage.columns.iter().all(|column| column.name != **name)) {
-        Some(name) => Err(Error::semantic(format_args!(
-            "The table is clustered, sorted or skewed by the column {name}, which must stay"
-        ))),
-        None => Ok(()),
-    }
 }
 
 /// Constraints follow a renamed column and go with a dropped one. Returns the changes to other tables' foreign keys.

@@ -1,14 +1,17 @@
 //! Columns: as declared, or as a SerDe or a file dictates.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skep_base::{Code, Error, Result, codes};
-use skep_catalog::{Column, Properties, Storage, Table};
+use skep_catalog::{Column, Properties, Refresh, Storage, Table};
 use skep_formats::{Format, avro, classes};
-use skep_storage::Location;
+use skep_storage::{FileSystems, Location};
 use skep_syntax::ast::ColumnDef;
 use skep_types::{Field, HiveType};
 
+use super::layout;
 use crate::ddl::Context;
 
 const REPEATED_PARTITION_COLUMN: Code = Code::new(10035, "Column repeated in partitioning columns");
@@ -90,13 +93,41 @@ pub fn of_serde(table: &Table, storage: &Storage, cx: &Context) -> Result<Option
 }
 
 fn of_avro_schema(storage: &Storage, properties: &Properties, cx: &Context) -> Result<Option<Vec<Column>>> {
-    let schema = match (avro::schema_literal(properties), avro::schema_url(properties)) {
-        (Some(literal), _) => literal.to_owned(),
-        (None, Some(url)) => String::from_utf8_lossy(&cx.files.read(&cx.files.resolve(url)?)?).into_owned(),
-        (None, None) => return avro::check_columns(&storage.fields()).map(|()| None),
-    };
-    let columns = avro::declared_columns(&schema)?.into_iter();
-    Ok(Some(columns.map(|(field, comment)| Column { name: field.name, ty: field.ty, comment }).collect()))
+    match (avro::schema_literal(properties), avro::schema_url(properties)) {
+        (Some(literal), _) => of_avro_text(literal).map(Some),
+        (None, Some(url)) => of_avro_url(url, &cx.files).map(Some),
+        (None, None) => avro::check_columns(&storage.fields()).map(|()| None),
+    }
+}
+
+fn of_avro_url(url: &str, files: &FileSystems) -> Result<Vec<Column>> {
+    of_avro_text(&String::from_utf8_lossy(&files.read(&files.resolve(url)?)?))
+}
+
+fn of_avro_text(schema: &str) -> Result<Vec<Column>> {
+    let columns = avro::declared_columns(schema)?.into_iter();
+    Ok(columns.map(|(field, comment)| Column { name: field.name, ty: field.ty, comment }).collect())
+}
+
+/// Gives an Avro table the columns that the file at its URL has now, reading each file once.
+/// If that fails the stored columns stay, so that the table can still be altered or dropped.
+pub fn following_avro_urls(files: Arc<FileSystems>) -> Refresh {
+    let known = Mutex::new(HashMap::new());
+    Arc::new(move |table| {
+        if classes::known_serde(&table.storage.serde) != Some(classes::AVRO_SERDE) {
+            return;
+        }
+        let properties = table.format_properties(&table.storage);
+        let (None, Some(url)) = (avro::schema_literal(&properties), avro::schema_url(&properties)) else { return };
+        let Some(columns) = known.lock().entry(url.to_owned()).or_insert_with(|| of_avro_url(url, &files).ok()).clone()
+        else {
+            return;
+        };
+        let storage = Storage { columns, ..table.storage.clone() };
+        if check(&storage.columns, &table.partition_columns).and_then(|()| layout::check_columns(&storage)).is_ok() {
+            table.storage = storage;
+        }
+    })
 }
 
 /// The columns that a file in the format of `storage` declares.

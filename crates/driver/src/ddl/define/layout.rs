@@ -47,6 +47,21 @@ pub fn skew(clause: &ast::Skew, storage: &Storage) -> Result<Skew> {
     Ok(Skew { columns, values: clause.values.clone(), as_directories: clause.as_directories, locations: Vec::new() })
 }
 
+/// Refuses columns that lack one which the layout needs.
+pub fn check_columns(storage: &Storage) -> Result<()> {
+    let bucketed = storage
+        .buckets
+        .iter()
+        .flat_map(|buckets| buckets.columns.iter().chain(buckets.sort.iter().map(|sort| &sort.name)));
+    let mut needed = bucketed.chain(storage.skew.iter().flat_map(|skew| &skew.columns));
+    match needed.find(|name| storage.columns.iter().all(|column| column.name != **name)) {
+        Some(name) => Err(Error::semantic(format_args!(
+            "The table is clustered, sorted or skewed by the column {name}, which must stay"
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn data_column(name: &Ident, storage: &Storage, missing: Code) -> Result<String> {
     let names = || storage.columns.iter().map(|column| column.name.as_str());
     match names().any(|column| column == name.name) {
