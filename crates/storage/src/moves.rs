@@ -32,8 +32,14 @@ struct Record {
 impl FileSystems {
     /// Moves the folders and then has `publish` change the catalog. If anything fails, the folders go back.
     pub fn move_folders(&self, moves: &[FolderMove], publish: impl FnOnce() -> Result<()>) -> Result<()> {
-        if moves.is_empty() {
-            return publish();
+        let mut has_files = false;
+        for step in moves {
+            has_files = has_files || self.exists(&step.from)?;
+        }
+        // There is nothing to strand, as in a dry run, which could keep no record either.
+        if !has_files {
+            self.check_vacant(moves)?;
+            return moves.iter().try_for_each(|step| self.make_move(step)).and_then(|()| publish());
         }
         let (record, _alive) = self.record_moves(moves)?;
         let outcome = moves.iter().try_for_each(|step| self.make_move(step)).and_then(|()| publish());
