@@ -133,3 +133,17 @@ fn msck_refuses_a_stray_folder_unless_told_to_skip_it() {
     sandbox.sql("SET hive.msck.path.validation=skip; MSCK REPAIR TABLE t");
     assert_eq!(sandbox.sql("SELECT * FROM t"), "1\t1\n");
 }
+
+#[test]
+fn a_type_too_deep_for_the_metastore_is_refused() {
+    let (sandbox, ty) = (Sandbox::new(), format!("{}INT{}", "ARRAY<".repeat(200), ">".repeat(200)));
+    sandbox.sql(&format!("CREATE TABLE t (a {ty})"));
+    for statement in [
+        &format!("CREATE TABLE u (a ARRAY<{ty}>)"),
+        &format!("ALTER TABLE t ADD COLUMNS (b ARRAY<{ty}>)"),
+        "CREATE VIEW u AS SELECT array(a) AS a FROM t",
+    ] {
+        assert!(sandbox.error(statement).contains("nested"), "{statement}");
+    }
+    assert_eq!(sandbox.sql("DROP TABLE t; SHOW TABLES"), "");
+}

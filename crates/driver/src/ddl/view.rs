@@ -95,7 +95,7 @@ fn name_columns(results: &[ResultColumn], names: &[(Ident, Option<String>)]) -> 
     for (column, (name, comment)) in columns.iter_mut().zip(names) {
         (column.name, column.comment) = (name.name.clone(), comment.clone());
     }
-    columns::check_distinct(&columns)?;
+    columns::check(&columns, &[])?;
     Ok(columns)
 }
 

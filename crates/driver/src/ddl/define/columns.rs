@@ -70,6 +70,11 @@ pub fn check_distinct(columns: &[Column]) -> Result<()> {
 pub fn check(columns: &[Column], partition_columns: &[Column]) -> Result<()> {
     check_distinct(columns)?;
     check_distinct(partition_columns)?;
+    // The metastore keeps a type as text. With one that it can't read back, the table couldn't even be dropped.
+    for Column { name, ty, .. } in columns.iter().filter(|column| column.ty.is_complex()) {
+        serde_json::from_value::<HiveType>(serde_json::json!(ty))
+            .map_err(|error| Error::semantic(error).context(name))?;
+    }
     for Column { name, ty, .. } in partition_columns {
         if columns.iter().any(|column| column.name == *name) {
             return Err(Error::coded(REPEATED_PARTITION_COLUMN, format_args!("'{name}'")));
