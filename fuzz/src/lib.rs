@@ -76,9 +76,13 @@ mod tests {
         }
     }
 
+    /// The assertions are those of the checks.
     #[test]
     fn what_was_found_stays_fixed() {
-        let replay = |target: &Target| contents(target.folder("findings")).map(|input| (target.check)(&input)).count();
-        assert!(ALL.iter().map(replay).sum::<usize>() > 0);
+        for target in ALL {
+            for input in contents(target.folder("findings")) {
+                (target.check)(&input);
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use parquet::file::metadata::{PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
 use skep_base::{Error, Result};
 
+use super::compact;
 use crate::parquet::encoding::little_endian;
 use crate::{InputFile, corrupt};
 
@@ -30,7 +31,10 @@ impl Footer {
             _ => return Err(Error::execution("it is not a Parquet file")),
         };
         let start = end.checked_sub(length).ok_or_else(|| corrupt("its footer is longer than it is"))?;
-        let metadata = ParquetMetaDataReader::decode_metadata(&file.read(start..end)?).map_err(corrupt)?;
+        let bytes = file.read(start..end)?;
+        // The decoder would spend seconds on each list of booleans whose length is false.
+        compact::skip(compact::STRUCT, &mut &bytes[..], 0)?;
+        let metadata = ParquetMetaDataReader::decode_metadata(&bytes).map_err(corrupt)?;
 
         let columns = metadata.file_metadata().schema_descr().num_columns();
         let mut rows = 0_i64;

@@ -1,9 +1,9 @@
-//! The header of a page, in Thrift's compact protocol.
+//! The header of a page.
 
 use skep_base::Result;
 
-use crate::corrupt;
-use crate::parquet::encoding::{take, varint, zigzag};
+use super::compact::{FALSE, INT, STRUCT, fields, skip};
+use crate::parquet::encoding::zigzag;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -31,16 +31,10 @@ pub struct Header {
     pub uncompressed: bool,
 }
 
-const TRUE: u8 = 1;
-const FALSE: u8 = 2;
-const INT: u8 = 5;
-const STRUCT: u8 = 12;
-const DEEPEST: usize = 16;
-
 impl Header {
     pub fn parse(bytes: &mut &[u8]) -> Result<Self> {
         let mut header = Self::default();
-        fields(bytes, &mut |id, ty, bytes| {
+        fields(bytes, |id, ty, bytes| {
             match (id, ty) {
                 (2, INT) => header.plain_bytes = size(bytes)?,
                 (3, INT) => header.stored_bytes = size(bytes)?,
@@ -57,7 +51,7 @@ impl Header {
 
     fn parse_details(&mut self, kind: Kind, bytes: &mut &[u8]) -> Result<()> {
         self.kind = kind;
-        fields(bytes, &mut |id, ty, bytes| {
+        fields(bytes, |id, ty, bytes| {
             match (kind, id, ty) {
                 (_, 1, INT) => self.values = size(bytes)?,
                 (Kind::Data | Kind::Dictionary, 2, INT) | (Kind::DataV2, 4, INT) => self.encoding = size(bytes)?,
@@ -75,28 +69,4 @@ impl Header {
 
 fn size(bytes: &mut &[u8]) -> Result<usize> {
     crate::hadoop::writable::length(zigzag(bytes)?)
-}
-
-type Visitor<'a> = dyn FnMut(i64, u8, &mut &[u8]) -> Result<()> + 'a;
-
-/// Shows `visit` the id and type of each field of a struct. It must take the field's value.
-fn fields(bytes: &mut &[u8], visit: &mut Visitor) -> Result<()> {
-    let mut id = 0_i64;
-    while let tag @ 1.. = take(bytes, 1)?[0] {
-        id = if tag >> 4 == 0 { zigzag(bytes)? } else { id.saturating_add((tag >> 4).into()) };
-        visit(id, tag & 0xF, bytes)?;
-    }
-    Ok(())
-}
-
-fn skip(ty: u8, bytes: &mut &[u8], depth: usize) -> Result<()> {
-    match ty {
-        TRUE | FALSE => Ok(()),
-        3 => take(bytes, 1).map(drop),
-        4..=6 => varint(bytes).map(drop),
-        7 => take(bytes, 8).map(drop),
-        8 => varint(bytes).and_then(|length| take(bytes, length as usize)).map(drop),
-        STRUCT if depth < DEEPEST => fields(bytes, &mut |_, ty, bytes| skip(ty, bytes, depth + 1)),
-        _ => Err(corrupt("a page header has a field of an unknown type")),
-    }
 }

@@ -1,6 +1,7 @@
 //! Reads the row groups of a split, a chunk of rows at a time.
 
 mod assemble;
+mod compact;
 mod footer;
 mod header;
 mod leaf;
