@@ -19,19 +19,5 @@ pub fn prepare_for_many_threads() {
     mimalloc::option_set_enabled(mimalloc::sys::mi_option_allow_thp, false);
     // The option comes too late for the memory that the allocator has reserved by now.
     #[cfg(target_os = "linux")]
-    refuse_huge_pages();
-}
-
-#[cfg(target_os = "linux")]
-fn refuse_huge_pages() {
-    use std::ffi::{c_int, c_ulong};
-
-    const PR_SET_THP_DISABLE: c_int = 41;
-    const YES: c_ulong = 1;
-    const UNUSED: c_ulong = 0;
-    unsafe extern "C" {
-        fn prctl(option: c_int, ...) -> c_int;
-    }
-    // SAFETY: this option takes four integers, and touches no memory of ours.
-    unsafe { prctl(PR_SET_THP_DISABLE, YES, UNUSED, UNUSED, UNUSED) };
+    let _ = nix::sys::prctl::set_thp_disable(true);
 }

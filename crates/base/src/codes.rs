@@ -13,3 +13,6 @@ pub const ARGUMENT_TYPE: Code = Code::new(10016, "Argument type mismatch");
 pub const DUPLICATE_COLUMN: Code = Code::new(10036, "Duplicate column name:");
 pub const DATABASE_NOT_FOUND: Code = Code::new(10072, "Database does not exist:");
 pub const VIEW_IS_NO_TARGET: Code = Code::new(10090, "A view cannot be used as target table for LOAD or INSERT");
+pub const RESERVED_VALUE: Code = Code::new(10111, "Partition value contains a reserved substring");
+pub const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :");
+pub const NOT_ORDERED_SET: Code = Code::new(10421, "Not an ordered-set aggregate function:");

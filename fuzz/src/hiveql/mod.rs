@@ -42,7 +42,7 @@ pub fn check(input: &[u8]) -> bool {
 }
 
 pub(crate) fn context(settings: Settings) -> Context {
-    Context { settings, database: DATABASE.into(), user: "u".into(), now: SystemTime::UNIX_EPOCH, query_id: "q".into() }
+    Context { settings, database: DATABASE.into(), user: "u".into(), now: SystemTime::UNIX_EPOCH }
 }
 
 fn run(text: &str, catalog: &SqliteCatalog) -> Result<()> {

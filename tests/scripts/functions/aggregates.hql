@@ -90,7 +90,7 @@ FAILED: SemanticException [Error 10014]: Line 1:7 Wrong arguments 'count': DISTI
 
 SELECT sum(i) WITHIN GROUP (ORDER BY i) FROM t;
 ----
-FAILED: SemanticException [Error 10422]: Line 1:7 Not an ordered-set aggregate function: sum. WITHIN GROUP clause is not allowed.
+FAILED: SemanticException [Error 10421]: Line 1:7 Not an ordered-set aggregate function: sum. WITHIN GROUP clause is not allowed.
 
 -- Among equally near bins, Hive's generator chooses.
 SELECT histogram_numeric(p, 3), percentile_approx(p, 0.5, 4) FROM (SELECT posexplode(split(space(19), ' ')) AS (p, x)) t;

@@ -16,6 +16,16 @@ b	3
 c	3
 d	1
 
+-- An offset past the largest or smallest key doesn't reach the NULLs.
+select k, count(*) over (order by k nulls last range between current row and 5 following),
+  count(*) over (order by k nulls first range between 5 preceding and current row)
+from (select explode(array(9223372036854775807L, 9223372036854775806L, -9223372036854775807L, null)) k) keys order by k;
+----
+-9223372036854775807	1	1
+9223372036854775806	2	1
+9223372036854775807	1	2
+NULL	1	1
+
 select v, collect_list(v) over (order by v rows between 1 preceding and 1 following) from t order by v;
 ----
 a	["a","b"]

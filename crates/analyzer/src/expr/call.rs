@@ -12,10 +12,8 @@ use crate::plan::build;
 use crate::scope::{Relation, Scope, ScopeColumn};
 
 const MISPLACED_AGGREGATE: Code = Code::new(10128, "Not yet supported place for UDAF");
-const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :");
 const MISPLACED_GENERATOR: Code =
     Code::new(10081, "UDTF's are not supported outside the SELECT clause, nor nested in expressions");
-const NOT_ORDERED_SET: Code = Code::new(10421, "Not an ordered-set aggregate function:");
 const NO_NULL_TREATMENT: Code = Code::new(10426, "Function");
 
 /// The functions that read a file of the user's choice.
@@ -105,7 +103,7 @@ impl Block<'_> {
                 Err(Error::semantic(format_args!("The window function {quoted} is not allowed in this clause")))
             }
             Callee::Builtin(_, Kind::Aggregate) => Err(Error::coded(MISPLACED_AGGREGATE, quoted)),
-            Callee::Builtin(name, Kind::Window) => Err(Error::coded(MISSING_OVER, name)),
+            Callee::Builtin(name, Kind::Window) => Err(Error::coded(codes::MISSING_OVER, name)),
             Callee::Builtin(_, Kind::Table) => Err(Error::coded(MISPLACED_GENERATOR, "")
                 .note(format_args!("select {quoted} alone, or call it in a LATERAL VIEW"))),
             Callee::Builtin(name, Kind::Scalar) => {
@@ -133,7 +131,10 @@ impl Block<'_> {
         if call.ignore_nulls.is_some() {
             return Err(no_null_treatment(name));
         } else if !call.within_group.is_empty() {
-            return Err(Error::coded(NOT_ORDERED_SET, format_args!("{name}. WITHIN GROUP clause is not allowed.")));
+            return Err(Error::coded(
+                codes::NOT_ORDERED_SET,
+                format_args!("{name}. WITHIN GROUP clause is not allowed."),
+            ));
         }
         if call.star { self.all_columns() } else { self.arguments(call) }
     }

@@ -1,6 +1,6 @@
 //! The PARTITION clause of an INSERT.
 
-use skep_base::{Code, Error, Result};
+use skep_base::{Code, Error, Result, codes};
 use skep_catalog::{Column, DEFAULT_PARTITION, Table};
 use skep_syntax::ast;
 use skep_types::HiveType;
@@ -18,7 +18,6 @@ const DYNAMIC_STRICT: Code = Code::new(
     "Dynamic partition strict mode requires at least one static partition column. To turn this off set hive.exec.dynamic.partition.mode=nonstrict",
 );
 const NOT_A_PARTITION_COLUMN: Code = Code::new(10098, "Non-Partition column appears in the partition specification:");
-const RESERVED_VALUE: Code = Code::new(10111, "Partition value contains a reserved substring");
 const DYNAMIC_IF_NOT_EXISTS: Code = Code::new(10127, "Dynamic partitions do not support IF NOT EXISTS.");
 const WRONG_TYPE: Code = Code::new(10248, "Cannot add partition column");
 
@@ -58,7 +57,7 @@ impl Frame<'_> {
         for (column, expr) in table.partition_columns.iter().zip(given.iter().map_while(|expr| *expr)) {
             let value = self.analyzer.partition_value(column, expr)?;
             if expr.literal_text().is_some_and(|text| text.contains(DEFAULT_PARTITION)) {
-                return Err(Error::coded(RESERVED_VALUE, format_args!("({DEFAULT_PARTITION})")).at(expr.span));
+                return Err(Error::coded(codes::RESERVED_VALUE, format_args!("({DEFAULT_PARTITION})")).at(expr.span));
             }
             values.push(if value.is_empty() { DEFAULT_PARTITION.to_owned() } else { value });
         }

@@ -189,7 +189,8 @@ impl Frame<'_> {
                 let ty = key.ty.arrow();
                 let distance = |amount: Option<u64>| match (amount, &ty) {
                     (None, _) => ScalarValue::try_new_null(&ty).ok(),
-                    (Some(amount), DataType::Int64) => Some(i64::try_from(amount).unwrap_or(i64::MAX).into()),
+                    // These keys had at most 32 bits, so a longer offset reaches no further.
+                    (Some(amount), DataType::Int64) => Some((amount.min(1 << 32) as i64).into()),
                     (Some(amount), DataType::Float64) => Some((amount as f64).into()),
                     (Some(amount), &DataType::Decimal128(precision, scale)) => {
                         Some(ScalarValue::Decimal128(Some(unit.saturating_mul(amount.into())), precision, scale))
@@ -217,6 +218,7 @@ impl Frame<'_> {
             }
             HiveType::Timestamp | HiveType::TimestampLocalTz => return Ok(1_000_000_000),
             HiveType::Decimal { scale, .. } => return Ok(10_i128.pow(scale.into())),
+            HiveType::BigInt => *key = self.cast(key.clone(), &HiveType::decimal(19, 0))?,
             ref ty if ty.is_integer() => *key = self.cast(key.clone(), &HiveType::BigInt)?,
             ref ty if ty.is_floating() => *key = self.cast(key.clone(), &HiveType::Double)?,
             _ => {}

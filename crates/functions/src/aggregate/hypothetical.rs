@@ -6,14 +6,14 @@ use std::collections::HashSet;
 use arrow::array::{Array, AsArray};
 use arrow::compute::SortOptions;
 use arrow::row::{RowConverter, SortField};
-use skep_base::{Code, Error, Result};
+use skep_base::{Code, Error, Result, codes};
 use skep_types::HiveType;
 
 use super::gather::Gather;
-use super::{Aggregate, AggregateCall, WITHIN_GROUP_NOT_ALLOWED};
+use super::{Aggregate, AggregateCall};
 use crate::framework::{Call, Lists, Typed, each_text, each_value, internal};
 
-const PARAMETER_MISMATCH: Code = Code::new(10423, "The number of hypothetical direct arguments");
+const PARAMETER_MISMATCH: Code = Code::new(10422, "The number of hypothetical direct arguments");
 
 /// How a group's rows lie to the hypothetical one.
 struct Place {
@@ -29,7 +29,7 @@ pub(super) fn bind(call: &mut AggregateCall) -> Result<Aggregate> {
         "dense_rank" => (HiveType::BigInt, |place| (place.different_before + 1) as f64),
         "percent_rank" => (HiveType::Double, |place| place.before as f64 / place.rows.max(1) as f64),
         "cume_dist" => (HiveType::Double, |place| (place.before + place.tied + 1) as f64 / (place.rows + 1) as f64),
-        name => return Err(Error::coded(WITHIN_GROUP_NOT_ALLOWED, name)),
+        name => return Err(Error::coded(codes::NOT_ORDERED_SET, name)),
     };
     let keys = std::mem::take(&mut call.options.order_by);
     if keys.len() != call.args.len() {

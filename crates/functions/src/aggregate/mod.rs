@@ -21,16 +21,13 @@ use std::sync::Arc;
 use arrow::array::ArrayRef;
 use datafusion_expr::expr::AggregateFunction;
 use datafusion_expr::{AggregateUDF, Expr};
-use skep_base::{Code, Error, Result};
+use skep_base::{Error, Result, codes};
 use skep_types::HiveType;
 
 pub(crate) use self::adapter::HiveAggregate;
 pub(crate) use self::steps::{Step, Stepped};
 pub use self::steps::{gives_states, split_aggregate};
 use crate::framework::{Binder, Call, Context, Entry, Identity, Recipe, Registry, Typed};
-
-const MISSING_OVER: Code = Code::new(10247, "Missing over clause for function :");
-const WITHIN_GROUP_NOT_ALLOWED: Code = Code::new(10422, "Not an ordered-set aggregate function:");
 
 #[derive(Clone, Debug, Default)]
 pub struct AggregateOptions {
@@ -45,7 +42,9 @@ pub struct AggregateOptions {
 pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, context: &Context) -> Result<Typed> {
     let (name, bind): (_, fn(&mut AggregateCall) -> _) = match crate::lookup(name)? {
         (name, Binder::Aggregate(bind)) => (name, *bind),
-        (name, Binder::Window(_)) if options.order_by.is_empty() => return Err(Error::coded(MISSING_OVER, name)),
+        (name, Binder::Window(_)) if options.order_by.is_empty() => {
+            return Err(Error::coded(codes::MISSING_OVER, name));
+        }
         (name, Binder::Window(_)) => (name, hypothetical::bind),
         (name, _) => return Err(Error::semantic(format!("{name} is not an aggregate function"))),
     };
@@ -56,7 +55,7 @@ pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, contex
         AggregateCall { call: Call::following(recipe, name, args, context), options, constants: String::new() };
     let aggregate = bind(&mut call)?;
     if !call.options.order_by.is_empty() {
-        return Err(Error::coded(WITHIN_GROUP_NOT_ALLOWED, format!("{name}. WITHIN GROUP clause is not allowed.")));
+        return Err(Error::coded(codes::NOT_ORDERED_SET, format!("{name}. WITHIN GROUP clause is not allowed.")));
     }
     let AggregateCall { call, options, constants } = call;
     let (args, parameters) = call.args.into_iter().map(|arg| (arg.expr, arg.ty)).unzip();

@@ -8,6 +8,8 @@ use crate::source::Stored;
 
 /// How much of a stream without a codec enters the window at once.
 const PLAIN_CHUNK: usize = 64 << 10;
+/// Of a footer or an index, once it is decompressed.
+const MAX_MESSAGE_GIB: usize = 1;
 
 /// The numbers of a row index entry, which a column's streams consume in turn.
 pub struct Positions<'a>(pub &'a [u64]);
@@ -101,6 +103,9 @@ impl Input {
     pub fn message<M: prost::Message + Default>(mut self, what: &str) -> Result<M> {
         let mut plain = Vec::new();
         while let (bytes, length @ 1..) = self.peek(1)? {
+            if plain.len() + length > MAX_MESSAGE_GIB << 30 {
+                return Err(corrupt(format_args!("the {what} is longer than {MAX_MESSAGE_GIB} GiB")));
+            }
             plain.extend_from_slice(&bytes[..length]);
             self.advance(length);
         }

@@ -10,7 +10,6 @@ use skep_syntax::ast::{Ident, PartitionSpec};
 use crate::ddl::Context;
 
 const NO_PARTITION: Code = Code::new(10115, "Table is partitioned and partition specification is needed:");
-const RESERVED_VALUE: Code = Code::new(10111, "Partition value contains a reserved substring");
 
 /// The endings of the folders that Hive uses while it archives a partition.
 const RESERVED_SUFFIXES: [&str; 3] = ["_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED", "_INTERMEDIATE_EXTRACTED"];
@@ -140,7 +139,7 @@ pub(super) fn column_position(table: &Table, column: &Ident) -> Result<usize> {
 fn check_unreserved(value: &str, cx: &Context) -> Result<()> {
     match RESERVED_SUFFIXES.into_iter().chain([cx.null_partition()]).find(|word| value.ends_with(word)) {
         Some(word) => {
-            Err(Error::coded(RESERVED_VALUE, format_args!("(User value: {value} Reserved substring: {word})")))
+            Err(Error::coded(codes::RESERVED_VALUE, format_args!("(User value: {value} Reserved substring: {word})")))
         }
         None => Ok(()),
     }
