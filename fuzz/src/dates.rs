@@ -51,7 +51,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "YYYY-ww-e G QQQ W F A n N O z Z x\n0001-01-01 00:00:00.000000001\nAsia/Tokyo",
         "yyyyMMddHHmmssZ\n99991231235959-0800\nPST",
         "YYYY-MM-DD HH24:MI:SS.FF3\n2020-02-29 23:59:59.999\nUTC",
-        "FXFMMonth DD, RRRR \"at\" HH12:MI A.M.\nMay 1, 1999 at 01:02 P.M.\nUTC",
+        "FXFMMonth DD, RRRR \"at\" HH12:MI A.M.\nMay 01, 1999 at 01:02 P.M.\nUTC",
         "IYYY-IW-ID SSSSS\n2020-53-7 86399\nUTC",
         "Q WW W DDD Day Dy Mon\n9999-12-31\nUTC",
     ];
