@@ -37,6 +37,7 @@ SUITES = {
     "many-files": cluster.many_files,
     "scripts": scripts,
     "latency": server.latency,
+    "sessions": server.sessions,
     "fetch": server.fetch,
     "soak": soak,
 }

@@ -1,6 +1,7 @@
 """The suites that run on a scheduler and executors, all on this machine."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,11 +9,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from . import data
 from .engines import DuckDB, Skep, Spark
+from .measure import Run
 from .options import Options
 from .report import Contestants, Report
+
+LOG_JOBS = {"SKEP_LOG": "skep_engine::remote=debug", "NO_COLOR": "1"}
 
 
 @contextmanager
@@ -74,23 +79,35 @@ def tpcds(options: Options, report: Report) -> None:
 
 
 def shuffles(options: Options, report: Report) -> None:
-    """the stages of TPC-H on two executors, and the bytes that they write for each other"""
+    """the jobs of TPC-H on two executors, and the bytes that their stages write for each other"""
     tables = data.tables(options.folder, "tpch", options.scale, "parquet")
-    report.line(f"\nTPC-H, scale {options.scale:g}", "  stages   MB as planned   MB without broadcasts")
+    size = sum(file.stat().st_size for table in tables for file in table.folder.iterdir())
+    report.line(f"\nTPC-H, scale {options.scale:g}", f"{size / 1e6:.0f} MB of Parquet")
+    columns = ("stages", "KB of the job", "MB as planned", "MB, no broadcasts")
+    report.line("", "".join(f"{column:>18}" for column in columns))
+    table = []
     with running(options, 2) as settings:
         usual = Skep(options, tables, settings)
         hashing = Skep(options, tables, settings | {"skep.cluster.broadcast.size": 0})
         for name, query in options.chosen(data.queries("tpch")).items():
-            planned, hashed = written(usual, query), written(hashing, query)
-            report.line(name, f"{len(planned):7}{sum(planned):16.1f}{sum(hashed):24.1f}")
+            planned, hashed = (skep.run(f"EXPLAIN ANALYZE {query}", **LOG_JOBS) for skep in (usual, hashing))
+            table.append([len(written(planned)), job_bytes(planned) / 1e3, sum(written(planned)), sum(written(hashed))])
+            report.line(name, "".join(f"{figure:18.1f}" for figure in table[-1]))
+    report.line("mean", "".join(f"{fmean(column):18.1f}" for column in zip(*table, strict=True)))
+    report.line("most", "".join(f"{max(column):18.1f}" for column in zip(*table, strict=True)))
 
 
-def written(skep: Skep, query: str) -> list[float]:
+def written(explained: Run) -> list[float]:
     """The megabytes of each stage."""
     units = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30}
-    stages = [row[0] for row in skep.run(f"EXPLAIN ANALYZE {query}").rows if row[0].startswith("Stage ")]
+    stages = [row[0] for row in explained.rows if row[0].startswith("Stage ")]
     sizes = [stage.rstrip(")").split("written=")[1].split() for stage in stages]
     return [float(number) * units[unit] / 1e6 for number, unit in sizes]
+
+
+def job_bytes(run: Run) -> int:
+    """The largest job of a run with `LOG_JOBS`."""
+    return max(map(int, re.findall(r"submitting a job .*bytes=(\d+)", run.log)))
 
 
 def many_files(options: Options, report: Report) -> None:
@@ -111,6 +128,7 @@ def many_files(options: Options, report: Report) -> None:
     report.heading(f"{count:,} files")
     with running(options, 2) as settings:
         script = f"CREATE EXTERNAL TABLE t (n INT) LOCATION '{folder}'; SELECT sum(n) FROM t"
-        run = Skep(options, [], settings).execute(script)
+        run = Skep(options, [], settings).execute(script, **LOG_JOBS)
     report.check("many files", run.rows, [[str(count)]])
     report.line("scan", f"{run.seconds:.1f}; the driver's peak is {run.peak / 1e6:.0f} MB")
+    report.line("job", f"{job_bytes(run) / count:.0f} bytes a file")

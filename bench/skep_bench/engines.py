@@ -53,13 +53,13 @@ class Skep:
         columns = declaration(table.columns)
         return f"CREATE EXTERNAL TABLE {table.name} ({columns}) {STORED_AS[table.format]} LOCATION '{table.folder}'"
 
-    def run(self, query: str) -> Run:
-        return self.execute(to_hive(query))
+    def run(self, query: str, **environment: str) -> Run:
+        return self.execute(to_hive(query), **environment)
 
-    def execute(self, script: str) -> Run:
+    def execute(self, script: str, **environment: str) -> Run:
         file = self.home / "script.hql"
         file.write_text(script + ";\n")
-        return run_process([*self._command, "-f", file], SKEP_HOME=str(self.home), TZ="UTC")
+        return run_process([*self._command, "-f", file], SKEP_HOME=str(self.home), TZ="UTC", **environment)
 
 
 class DuckDB:

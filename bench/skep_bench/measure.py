@@ -21,6 +21,7 @@ class Run:
     # In bytes, and known only for a process of its own.
     peak: int = 0
     read: int | None = None
+    log: str = ""
 
 
 def run_process(command: Sequence[str | Path], **environment: str) -> Run:
@@ -30,7 +31,7 @@ def run_process(command: Sequence[str | Path], **environment: str) -> Run:
         done = subprocess.run([*launcher, *command], env=os.environ | environment, capture_output=True, text=True)
         if done.returncode != 0:
             raise RuntimeError(done.stderr.strip() or f"exit code {done.returncode}")
-        return Run([line.split("\t") for line in done.stdout.splitlines()], **json.load(usage))
+        return Run([line.split("\t") for line in done.stdout.splitlines()], log=done.stderr, **json.load(usage))
 
 
 def run_here(fetch: Callable[[], Iterable[Iterable[object]]]) -> Run:

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,25 @@ def latency(options: Options, report: Report) -> None:
             cursor.close()
             centiles = statistics.quantiles(seconds, n=100)
             report.line(label, f"median {centiles[49]:.4f}, 99th percentile {centiles[98]:.4f}")
+
+
+def sessions(options: Options, report: Report) -> None:
+    """the server's memory for each of 200 open sessions that have run a query"""
+    count = max(1, int(200 * options.scale))
+    report.heading(f"{count} idle sessions")
+    with serve(options, NUMBERS) as server, ExitStack() as stack:
+
+        def open_session() -> None:
+            _, cursor = server.connect()
+            stack.callback(cursor.close)
+            cursor.execute("SELECT max(n) FROM numbers")
+            report.check("idle sessions", [[str(cell) for cell in row] for row in cursor.fetchall()], [["9999"]])
+
+        open_session()
+        before = server.megabytes()
+        for _ in range(count):
+            open_session()
+        report.line("server's MB", f"{before:.0f} before, and {(server.megabytes() - before) / count:.2f} a session")
 
 
 def fetch(options: Options, report: Report) -> None:
